@@ -1,23 +1,25 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Document } from "yaml";
 import { messageOf, OpsbeltError } from "../core/errors.ts";
-import { explainIssues, type Problem } from "../core/schema-issues.ts";
+import { explainIssues } from "../core/schema-issues.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
-/** Checks a configuration. `locate` says where a problem is: a file and a line, or just a name. */
-export function parseConfig(value: unknown, locate: string | ((problem: Problem) => string)): Config {
+/** Says where a key was written: a file and a line, where there is a file. */
+export type Locate = (path: PropertyKey[]) => string;
+
+export function parseConfig(value: unknown, locate: Locate): Config {
   const given = withoutBlanks(value ?? {});
   const parsed = configSchema.safeParse(given, { reportInput: true });
   if (parsed.success) return parsed.data;
   const lines = explainIssues(parsed.error.issues, configSchema, "key").map(
-    (problem) => `${typeof locate === "string" ? locate : locate(problem)}: ${problem.message}`,
+    (problem) => `${locate(problem.path)}: ${problem.message}`,
   );
   throw new OpsbeltError("invalid", lines.slice(0, 20).join("\n"));
 }
 
-export async function readConfigFile(file: string): Promise<Config> {
+export async function readConfigFile(file: string): Promise<{ config: Config; locate: Locate }> {
   const text = readText(file);
   const yaml = await import("yaml");
   const lineCounter = new yaml.LineCounter();
@@ -32,7 +34,8 @@ export async function readConfigFile(file: string): Promise<Config> {
   } catch (cause) {
     throw new OpsbeltError("invalid", `${file}: ${messageOf(cause)}. Put quotes around a value that starts with *.`);
   }
-  return parseConfig(value, ({ path }) => at(offsetOf(yaml, document, path)));
+  const locate: Locate = (path) => at(offsetOf(yaml, document, path));
+  return { config: parseConfig(value, locate), locate };
 }
 
 function readText(file: string): string {

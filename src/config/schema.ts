@@ -20,6 +20,12 @@ export const configSchema = z.strictObject({
   toolsets: names.optional().describe("Default: file, shell, http, ssh, and those of configured services."),
   tools: names.optional().describe("Instead of toolsets: exactly these tools, plus the output and job tools."),
   pass_env: listOf(envName).default([]).describe("opsbelt's own credentials that commands may inherit."),
+  job_after_seconds: z
+    .number()
+    .positive()
+    .max(3_600)
+    .default(45)
+    .describe("Over MCP, when a running call becomes a job."),
   rules: rulesSection.default([]),
   approvals: approvalsSection.prefault({}),
   programs: programsSection.default({}),

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { resolvePath } from "../core/paths.ts";
 import type { Env } from "../core/process.ts";
+import type { Mode } from "../core/risk.ts";
 import { type Credentials, findCredentials } from "./credentials.ts";
-import { parseConfig, readConfigFile } from "./read.ts";
+import { type Locate, parseConfig, readConfigFile } from "./read.ts";
 import type { Config } from "./schema.ts";
 
 export interface SettingsOptions {
@@ -25,11 +26,17 @@ export interface SettingsOptions {
 export interface Settings extends Config {
   /** The file that was read, if any. */
   configFile: string | undefined;
+  /** For errors that are found after the configuration is read. */
+  locate: Locate;
   /** Relative paths in the configuration start here. */
   configDir: string;
   stateDir: string;
   /** opsbelt's own files and folders, which no tool may change. */
   ownPaths: string[];
+  /** Set by `--mode`: no host or caller is looser than this. */
+  modeLimit: Mode | undefined;
+  /** The account that opsbelt runs as. */
+  user: string;
   home: string;
   cwd: string;
   /** opsbelt's own environment, credentials included. Commands get `credentials.childEnv`. */
@@ -49,13 +56,16 @@ export async function loadSettings(options: SettingsOptions = {}): Promise<Setti
   const named = options.configFile ?? (env.OPSBELT_CONFIG || undefined);
   const usualFile = [join(usualDir, "config.yaml"), join(usualDir, "config.yml")].find(existsSync);
   const configFile = options.config ? undefined : named === undefined ? usualFile : resolvePath(named, place);
-  const config = configFile ? await readConfigFile(configFile) : parseConfig(options.config ?? {}, "The configuration");
-  override(config, options);
+  const { config, locate } = configFile ? await readConfigFile(configFile) : inline(options.config ?? {});
+  const overridden = override(config, options);
 
   return {
     ...config,
     ...place,
+    modeLimit: options.mode === undefined ? undefined : config.mode,
+    user: accountName(),
     configFile,
+    locate: (path) => (overridden.includes(path[0]) ? `--${String(path[0])}` : locate(path)),
     configDir: configFile ? dirname(configFile) : place.cwd,
     stateDir,
     ownPaths: [usualDir, stateDir, ...(configFile ? [configFile] : [])],
@@ -69,7 +79,23 @@ export function configuredPath(settings: Settings, path: string): string {
   return resolvePath(path, { home: settings.home, cwd: settings.configDir });
 }
 
-function override(config: Config, { mode, toolsets, tools }: SettingsOptions): void {
-  if (mode !== undefined) config.mode = parseConfig({ mode }, "The option").mode;
-  if (toolsets || tools) Object.assign(config, { toolsets, tools });
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`; // Containers often run as a user with no name.
+  }
+}
+
+function inline(value: unknown): { config: Config; locate: Locate } {
+  const locate = (): string => "The configuration";
+  return { config: parseConfig(value, locate), locate };
+}
+
+/** Applies the options, and gives the keys that they replaced. */
+function override(config: Config, { mode, toolsets, tools }: SettingsOptions): unknown[] {
+  if (mode !== undefined) config.mode = parseConfig({ mode }, () => "--mode").mode;
+  if (!toolsets && !tools) return [];
+  Object.assign(config, { toolsets, tools });
+  return ["toolsets", "tools"];
 }

@@ -51,6 +51,8 @@ export type Effect = ScriptEffect | ArgvEffect | FileEffect | HttpEffect | Decla
 /** Where the effects land. With no `hosts` and no `service`, that is this machine. */
 export interface Target {
   hosts?: { name: string; user?: string }[];
+  /** The account on this machine. The runtime fills it in. */
+  user?: string;
   cwd?: string;
   context?: string;
   namespace?: string;

@@ -1,0 +1,36 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../config/settings.ts";
+import type { Check } from "../core/check.ts";
+import { messageOf } from "../core/errors.ts";
+import { newId } from "../core/id.ts";
+import { writeRecord } from "../core/state-files.ts";
+import { checkPrograms } from "../exec/local/doctor.ts";
+import { checkHosts } from "../exec/ssh/doctor.ts";
+import type { Runtime } from "../runtime/types.ts";
+
+/** Every check of `opsbelt doctor`, redacted. */
+export async function diagnose(runtime: Runtime, signal: AbortSignal): Promise<Check[]> {
+  const { settings, ssh, output } = runtime;
+  const detail = `${settings.configFile ?? "none, so the defaults apply"}; mode ${runtime.mode}`;
+  const groups = await Promise.all([
+    { subject: "configuration", state: "ok", detail } as const,
+    checkState(settings),
+    checkPrograms(settings, signal),
+    checkHosts(settings, ssh, signal),
+  ]);
+  return output.redactor.data(groups.flat());
+}
+
+function checkState({ stateDir }: Settings): Check {
+  const probe = join(stateDir, newId("probe"));
+  try {
+    writeRecord(probe, 1, {});
+    rmSync(probe);
+    return { subject: "state", state: "ok", detail: stateDir };
+  } catch (error) {
+    const fix =
+      "Changes do not run without an audit. Free space there, or set XDG_STATE_HOME to a folder that you own.";
+    return { subject: "state", state: "failed", detail: messageOf(error), fix };
+  }
+}

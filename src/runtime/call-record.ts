@@ -1,0 +1,106 @@
+import { messageOf } from "../core/errors.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Risk } from "../core/risk.ts";
+import { clip } from "../core/text.ts";
+import { describeAction } from "./action.ts";
+import type { Approval, Petition } from "./approvals/obtain.ts";
+import { wordReasons } from "./approvals/wording.ts";
+import type { AuditEntry } from "./audit/record.ts";
+import type { Judgement } from "./judge.ts";
+import type { Draft } from "./present.ts";
+import type { Session } from "./session.ts";
+
+const MAX_TEXT = 2_000;
+
+/** What is known about one call, redacted as it is learnt, and written to the audit at each turning point. */
+export class CallRecord {
+  readonly #session: Session;
+  readonly #args: unknown;
+  readonly #entry: AuditEntry;
+  readonly #began = performance.now();
+
+  constructor(session: Session, id: string, tool: string, args: unknown) {
+    this.#session = session;
+    this.#args = args;
+    this.#entry = {
+      call_id: id,
+      caller: session.caller,
+      tool: session.tools.has(tool) ? tool : clip(session.output.redactor.text(tool), 80),
+      action: "",
+      mode: session.policy.modeAt(undefined, session.callerMode),
+      decision: "invalid",
+      outcome: "not_started",
+    };
+  }
+
+  /** A call that never got a grade was not understood. */
+  get risk(): Risk {
+    return this.#entry.risk ?? "high";
+  }
+
+  set(facts: Pick<Partial<AuditEntry>, "outcome" | "reason">): void {
+    Object.assign(this.#entry, facts, facts.reason ? { reason: clip(facts.reason, MAX_TEXT) } : {});
+  }
+
+  /** Notes the judgement, and gives the redacted wording that people see too. */
+  judged(plan: Plan, { verdict, decision, mode, objections, target: real }: Judgement): Petition["shown"] {
+    const { redactor } = this.#session.output;
+    const action = describeAction(plan.effects, redactor) || this.#describeArguments();
+    const target = real.cwd ? { ...real, cwd: redactor.text(real.cwd) } : real;
+    const reasons = objections.map(({ text, reason }) => ({
+      text: redactor.command(text),
+      reason: redactor.text(reason),
+    }));
+    Object.assign(this.#entry, { action, target, mode, risk: verdict.risk, decision });
+    if (reasons.length > 0) this.set({ reason: wordReasons(reasons).join("; ") });
+    return { action, target, reasons };
+  }
+
+  /** If the process dies while it waits, this is the last word. */
+  asking(id: string): void {
+    this.#entry.approval = { id, verdict: "unanswered" };
+    this.#tryToWrite();
+  }
+
+  answered({ id, verdict, by }: Approval): void {
+    this.#entry.approval = by === undefined ? { id, verdict } : { id, verdict, by };
+  }
+
+  /** Throws when a change's intent cannot be put on disk. A read goes ahead: a full disk is when reads are needed. */
+  starting(change: boolean): void {
+    if (change) this.#session.audit.append({ ...this.#entry, outcome: "started" }, { sync: true });
+    this.#entry.outcome = "started";
+    if (!change) this.#tryToWrite();
+  }
+
+  /** Writes the call's end. The draft comes back with a note if that failed. */
+  end(draft: Draft): Draft {
+    const entry = this.#entry;
+    entry.action ||= this.#describeArguments();
+    if (entry.outcome === "started") entry.outcome = "unknown";
+    entry.status = draft.status;
+    if (draft.exit_code !== undefined) entry.exit_code = draft.exit_code;
+    entry.duration_ms = Math.round(performance.now() - this.#began);
+    const failure = this.#tryToWrite();
+    if (!failure) return draft;
+    const note = `This call could not be written to the audit in ${this.#session.settings.stateDir}: ${failure}.`;
+    return { ...draft, notes: [...(draft.notes ?? []), note] };
+  }
+
+  #tryToWrite(): string | undefined {
+    try {
+      this.#session.audit.append(this.#entry);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  #describeArguments(): string {
+    try {
+      return clip(JSON.stringify(this.#session.output.redactor.data(this.#args ?? {})), MAX_TEXT);
+    } catch {
+      return "(arguments that are not JSON)";
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import type { Tool } from "../../runtime/tool.ts";
+
+export const tools: Tool[] = [];
