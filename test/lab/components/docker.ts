@@ -1,9 +1,7 @@
 import { join } from "node:path";
+import { busyboxArchive, IMAGE } from "./busybox.ts";
 import { labName } from "./lab.ts";
 import { type Component, run, scratch, startDaemon, writeFiles } from "./process.ts";
-
-/** BusyBox, whose default command sleeps. The reserved domain keeps a pull from ever succeeding. */
-export const IMAGE = "lab.invalid/busybox:1";
 
 export interface Docker extends Component {
   /** Points a docker client at this engine. */
@@ -12,12 +10,6 @@ export interface Docker extends Component {
   /** Runs the client and gives its stdout. */
   docker(...args: string[]): Promise<string>;
 }
-
-const BUILD_ROOTFS = `
-  mkdir -p bin etc && mkdir -m 1777 tmp
-  cp /bin/busybox bin/ && cp --parents -L $(ldd /bin/busybox | grep -o '/[^ ]*') .
-  for applet in $(busybox --list | grep -vx busybox); do ln -s busybox "bin/$applet"; done
-  echo root:x:0:0::/:/bin/sh >etc/passwd`;
 
 /** A Docker engine with one image. Containers get an address on a bridge that only the lab can reach. */
 export async function startDocker(): Promise<Docker> {
@@ -40,9 +32,8 @@ export async function startDocker(): Promise<Docker> {
   };
   writeFiles(folder, { "daemon.json": JSON.stringify(config) });
   const daemon = startDaemon(["dockerd", "--config-file", join(folder, "daemon.json")], { signal: "SIGTERM" });
-  const rootfs = scratch("rootfs");
-  await Promise.all([run(["sh", "-ec", BUILD_ROOTFS], { cwd: rootfs }), daemon.ready(() => docker("version"))]);
-  await importImage(env, rootfs, IMAGE, ["ENV PATH=/bin", 'CMD ["sleep","2147483647"]']);
+  const [archive] = await Promise.all([busyboxArchive(), daemon.ready(() => docker("version"))]);
+  await docker("load", "-i", archive);
 
   async function stop(): Promise<void> {
     const containers = (await docker("ps", "-q")).split("\n").filter(Boolean);
@@ -52,11 +43,6 @@ export async function startDocker(): Promise<Docker> {
     await run(["ip", "link", "delete", bridge]);
   }
   return { env, image: IMAGE, docker, stop };
-}
-
-export async function importImage(env: Docker["env"], rootfs: string, tag: string, changes: string[]): Promise<void> {
-  const flags = changes.flatMap((change) => ["-c", change]);
-  await run(["sh", "-c", 'tar -c . | docker import "$@"', "lab", ...flags, "-", tag], { env, cwd: rootfs });
 }
 
 /** Each engine has a bridge of its own, so that several can run at once. */

@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Account, homeFolder, writeAccounts } from "./accounts.ts";
-import { type Docker, importImage, startDocker } from "./docker.ts";
+import { type Docker, startDocker } from "./docker.ts";
 import { type Component, type Files, run, scratch, waitFor, writeFiles } from "./process.ts";
 import { sshdConfig, sshKeys, writeSshConfig } from "./ssh-config.ts";
 
@@ -29,8 +29,6 @@ export interface Host extends Component {
   /** Runs a script in bash as root, without SSH, and gives its stdout. A non-zero exit throws. */
   exec(script: string, input?: string): Promise<string>;
 }
-
-const PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 const BUILD_ROOTFS = `
   mkdir -p usr var/lib/nginx var/log/nginx etc/systemd/system etc/pam.d && mkdir -m 1777 tmp var/tmp
@@ -71,7 +69,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
   const [engine, rootfs] = await Promise.all([options.docker ?? startDocker(), buildRootfs(options)]);
   const id = basename(rootfs);
   const image = `lab.invalid/${id.toLowerCase()}:1`;
-  await importImage(engine.env, rootfs, image, [`ENV PATH=${PATH}`]);
+  await run(["sh", "-c", 'tar -c . | docker import - "$0"', image], { env: engine.env, cwd: rootfs });
 
   const mounts = Object.entries({ "/run": "64m", "/var/log/nginx": "8m", ...options.tmpfs });
   await engine.docker(
