@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 /** Outside the repository, and readable by the other users that some servers run as. */
 export const CACHE: string = process.env.OPSBELT_LAB_CACHE ?? "/var/cache/opsbelt-lab";
@@ -47,7 +47,17 @@ export function installOnce(folder: string, specs: string[], installer: string[]
   // The check is repeated under the lock, since another run may have been installing the same thing.
   const script =
     'd=$1 s=$2; shift 2; grep -qsxF "$s" "$d/.lab-specs" || { rm -rf "$d" && "$@" && echo "$s" >"$d/.lab-specs"; }';
-  install(wanted, ["flock", `${folder}.lock`, "sh", "-c", script, "lab", folder, wanted, ...installer]);
+  install(wanted, [
+    "flock",
+    join(CACHE, `${basename(folder)}.lock`),
+    "sh",
+    "-c",
+    script,
+    "lab",
+    folder,
+    wanted,
+    ...installer,
+  ]);
 }
 
 function installDebianPackages(): void {

@@ -41,10 +41,10 @@ export function writeFiles(root: string, files: Files): void {
 /** Runs a program to its end and gives its stdout. A non-zero exit throws, with both streams. */
 export function run(
   [program = "", ...args]: string[],
-  { env, cwd, input }: { env?: Env; cwd?: string; input?: string } = {},
+  { env, cwd, input, inheritEnv = true }: { env?: Env; cwd?: string; input?: string; inheritEnv?: boolean } = {},
 ): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { env: { ...process.env, ...env }, cwd, maxBuffer: 2 ** 28 };
+    const options = { env: inheritEnv ? { ...process.env, ...env } : env, cwd, maxBuffer: 2 ** 28 };
     const child = execFile(program, args, options, (error, stdout) =>
       error ? reject(new Error(`${error.message}\n${stdout}`.trim())) : resolve(stdout),
     );
