@@ -21,6 +21,8 @@ export async function bundle(outdir: string): Promise<Metafile[]> {
     minifySyntax: true,
     minifyWhitespace: true,
     metafile: true,
+    // Its ES module build: the CommonJS one has no named exports when it is imported on demand.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     define: { "process.env.OPSBELT_BUILD_VERSION": JSON.stringify(version) },
     // Bundled CommonJS packages require Node's own modules.
     banner: {

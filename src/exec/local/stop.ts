@@ -3,7 +3,7 @@ import type { Ending } from "../../core/process.ts";
 import { type ProcessInfo, ProcessTree } from "./process-tree.ts";
 
 const POLL_MS = 25;
-const GRACE_MS = { read: 400, change: 5_000, terraform: 120_000, kill: 1_000 };
+const GRACE_MS = { read: 400, change: 3_000, terraform: 120_000, kill: 1_000 };
 const HOLDS_STATE_LOCK = /^(terraform|tofu)$/;
 
 interface StopOptions {
