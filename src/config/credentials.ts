@@ -1,7 +1,9 @@
 import type { Env } from "../core/process.ts";
 import type { Config } from "./schema.ts";
+import { headerSecrets } from "./service-headers.ts";
+import { SERVICE_TYPES } from "./service-types.ts";
 
-/** Variables that hold a service's or a model's credential without being named in the configuration. */
+/** Variables that hold opsbelt's or a model's credential without being named in the configuration. */
 const USUAL_VARIABLES = `
   OPSBELT_MCP_TOKEN OPSBELT_CONSOLE_TOKEN
   ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY GOOGLE_GENERATIVE_AI_API_KEY GEMINI_API_KEY GOOGLE_API_KEY
@@ -19,10 +21,11 @@ export interface Credentials {
 
 export function findCredentials(config: Config, env: Env): Credentials {
   const { pass_env: passed, ...rest } = config;
-  const variables = new Set([...USUAL_VARIABLES, ...namedVariables(rest)]);
+  const variables = new Set([...USUAL_VARIABLES, ...namedVariables(SERVICE_TYPES), ...namedVariables(rest)]);
   const inherited = ([name]: [string, unknown]): boolean => !variables.has(name) || passed.includes(name);
+  const derived = Object.values(config.services).flatMap((service) => headerSecrets(service, env));
   return {
-    values: [...variables, ...passed].flatMap((name) => env[name] || []),
+    values: [...[...variables, ...passed].flatMap((name) => env[name] || []), ...derived],
     childEnv: Object.fromEntries(Object.entries(env).filter(inherited)),
   };
 }

@@ -5,6 +5,7 @@ import { resolvePath } from "../core/paths.ts";
 import type { Env } from "../core/process.ts";
 import type { Mode } from "../core/risk.ts";
 import { type Credentials, findCredentials } from "./credentials.ts";
+import { withEnvServices } from "./env-services.ts";
 import { type Locate, parseConfig, readConfigFile } from "./read.ts";
 import type { Config } from "./schema.ts";
 
@@ -58,6 +59,7 @@ export async function loadSettings(options: SettingsOptions = {}): Promise<Setti
   const configFile = options.config ? undefined : named === undefined ? usualFile : resolvePath(named, place);
   const { config, locate } = configFile ? await readConfigFile(configFile) : inline(options.config ?? {});
   const overridden = override(config, options);
+  config.services = withEnvServices(config.services, env);
 
   return {
     ...config,
