@@ -1,4 +1,8 @@
 export { z } from "zod";
+export { type Agent, type AgentOptions, type AskOptions, createAgent } from "./agent/agent.ts";
+export { ConversationStore } from "./agent/conversations.ts";
+export type { AgentAnswer, AgentEvent } from "./agent/events.ts";
+export type { CallEntry, Conversation, ConversationSummary, TranscriptEntry, Usage } from "./agent/transcript.ts";
 export { OpsbeltError } from "./core/errors.ts";
 export type { Effect, Plan, Target } from "./core/plan.ts";
 export { type Fault, isErrorResult, type Result, type Status } from "./core/result.ts";

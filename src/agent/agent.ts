@@ -1,4 +1,3 @@
-import { OpsbeltError } from "../core/errors.ts";
 import type { Approver } from "../runtime/approvals/request.ts";
 import type { Runtime } from "../runtime/types.ts";
 import type { AgentAnswer, AgentEvent } from "./events.ts";
@@ -26,8 +25,17 @@ export interface Agent {
   ask(question: string, options?: AskOptions): Promise<AgentAnswer>;
 }
 
-/** Rejects with `OpsbeltError` that says what to set when there is no model. */
-export async function createAgent(runtime: Runtime): Promise<Agent> {
-  const { name } = chooseModel(runtime.settings);
-  return { model: name, ask: () => Promise.reject(new OpsbeltError("internal", "The loop is not built yet.")) };
+export interface AgentOptions {
+  /** `provider:model`, in place of the configured one. */
+  model?: string | undefined;
+}
+
+/**
+ * The built-in agent, as the runtime's caller `agent`, within that runtime's mode and tools.
+ * Rejects with `OpsbeltError` that says what to set when there is no model.
+ */
+export async function createAgent(runtime: Runtime, options: AgentOptions = {}): Promise<Agent> {
+  const choice = chooseModel(runtime.settings, options.model);
+  const { openAgent } = await import("./open.ts");
+  return openAgent(runtime.as({ caller: "agent" }), choice);
 }

@@ -5,7 +5,7 @@ import { codeOf, OpsbeltError } from "../core/errors.ts";
 import { isId } from "../core/id.ts";
 import { namesIn } from "../core/state-files.ts";
 import { clip } from "../core/text.ts";
-import { type JournalRecord, textOf } from "./journal.ts";
+import { type JournalRecord, textOf } from "./records.ts";
 import { incidentReport } from "./report.ts";
 import type { Conversation, ConversationSummary, TranscriptEntry } from "./transcript.ts";
 
@@ -37,7 +37,7 @@ export class ConversationStore {
       if (record.type === "reply") {
         const text = textOf(record.parts);
         if (text.trim()) entries.set(record, { type: "assistant", time: record.time, text });
-      } else if (record.type !== "notice") {
+      } else if (record.type !== "notice" && record.type !== "shrunk") {
         entries.set(record.type === "call" ? record.id : record, record);
       }
     }

@@ -6,6 +6,8 @@ export interface AgentAnswer extends Omit<EndEntry, "type" | "time"> {
   text: string;
   /** The calls made for this question, in the model's order. */
   calls: CallEntry[];
+  /** Why the conversation could not be saved, if it could not. */
+  unsaved?: string;
 }
 
 /** What happens while a question is worked on, as plain JSON. `conversation` comes first and `done` last. */

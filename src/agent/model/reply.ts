@@ -1,0 +1,91 @@
+import type { LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
+import { newId } from "../../core/id.ts";
+import type { ProviderData, ReplyPart, RequestedCall } from "../records.ts";
+import type { Usage } from "../transcript.ts";
+
+export interface ModelReply {
+  parts: ReplyPart[];
+  usage: Usage;
+  /** Why the provider ended it early, if it did. */
+  cut?: "length" | "content-filter";
+}
+
+type Prose = Exclude<ReplyPart, RequestedCall>;
+const MAX_CHARACTERS = 2_000_000;
+
+/** Reads one streamed reply to its end. A reply that is not whole throws, so none of its calls can run. */
+export async function readReply(
+  stream: AsyncIterable<LanguageModelV3StreamPart>,
+  listeners: { onText(text: string): void; onActivity(): void },
+): Promise<ModelReply> {
+  const parts: ReplyPart[] = [];
+  const open = new Map<string, Prose>();
+  let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
+  let characters = 0;
+
+  for await (const event of stream) {
+    listeners.onActivity();
+    if ("delta" in event) characters += event.delta.length;
+    if (characters > MAX_CHARACTERS) throw new Error("The reply did not end");
+    switch (event.type) {
+      case "text-start":
+      case "text-delta":
+      case "text-end":
+      case "reasoning-start":
+      case "reasoning-delta":
+      case "reasoning-end": {
+        const type = event.type.startsWith("text") ? "text" : "reasoning";
+        let part = event.type.endsWith("start") ? undefined : open.get(type + event.id);
+        if (!part) {
+          part = { type, text: "" };
+          open.set(type + event.id, part);
+          parts.push(part);
+        }
+        if ("delta" in event) part.text += event.delta;
+        if (event.providerMetadata) part.provider = event.providerMetadata as ProviderData;
+        if (event.type === "text-delta" && event.delta) listeners.onText(event.delta);
+        break;
+      }
+      case "tool-call":
+        parts.push(requestedCall(event));
+        break;
+      case "error":
+        throw event.error;
+      case "finish":
+        finish = event;
+    }
+  }
+
+  // Some SDKs make up a finish, with no reason, for a stream that just stopped.
+  if (!finish || (finish.finishReason.unified === "other" && !finish.finishReason.raw)) {
+    throw new Error("The reply stopped before its end");
+  }
+  const { unified, raw } = finish.finishReason;
+  if (unified === "error") throw new Error(`The reply ended with ${raw ?? "an error"}`);
+  const { inputTokens, outputTokens } = finish.usage;
+  const usage = {
+    input_tokens: inputTokens.total ?? 0,
+    cached_tokens: inputTokens.cacheRead ?? 0,
+    output_tokens: outputTokens.total ?? 0,
+  };
+  // A command that was cut short can mean something else, so a cut reply's calls are dropped.
+  if (unified === "length" || unified === "content-filter") return { parts: withoutCalls(parts), usage, cut: unified };
+  if (!parts.some((part) => part.type === "call" || (part.type === "text" && part.text.trim()))) {
+    throw new Error("The reply was empty");
+  }
+  return { parts, usage };
+}
+
+export function withoutCalls(parts: ReplyPart[]): ReplyPart[] {
+  return parts.filter(({ type }) => type !== "call");
+}
+
+function requestedCall({ toolCallId, toolName, input, providerMetadata }: LanguageModelV3ToolCall): RequestedCall {
+  const call = { type: "call", id: newId("step"), provider_id: toolCallId, tool: toolName } as const;
+  const provider = providerMetadata ? { provider: providerMetadata as ProviderData } : {};
+  try {
+    return { ...call, args: JSON.parse(input.trim() || "{}"), ...provider };
+  } catch {
+    return { ...call, args: input, ...provider };
+  }
+}

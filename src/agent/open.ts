@@ -1,0 +1,84 @@
+import { setMaxListeners } from "node:events";
+import { OpsbeltError } from "../core/errors.ts";
+import { counted } from "../core/text.ts";
+import type { Runtime } from "../runtime/types.ts";
+import type { Agent, AskOptions } from "./agent.ts";
+import { ConversationStore } from "./conversations.ts";
+import type { AgentAnswer, AgentEvent } from "./events.ts";
+import { Journal } from "./journal.ts";
+import { Loop } from "./loop/loop.ts";
+import type { ModelChoice } from "./model/choice.ts";
+import { connect } from "./model/connect.ts";
+import { Model } from "./model/model.ts";
+import { systemPrompt } from "./prompt/system.ts";
+
+const MAX_QUESTION = 100_000;
+
+/** The agent itself. Importing this file is what loads model code. */
+export async function openAgent(runtime: Runtime, choice: ModelChoice): Promise<Agent> {
+  const { redactor } = runtime.output;
+  const system = systemPrompt(runtime);
+  const tools = runtime.tools();
+  const model = new Model(choice, await connect(choice, runtime.settings.env), runtime);
+  const store = new ConversationStore(runtime.settings);
+  /** Conversations that the disk would not take. They can go on for as long as this process does. */
+  const unsaved = new Map<string | undefined, Journal>();
+
+  async function ask(question: string, options: AskOptions = {}): Promise<AgentAnswer> {
+    const text = redactor.text(checked(question)).toWellFormed();
+    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    setMaxListeners(0, signal);
+    const emit = (event: AgentEvent): void => {
+      try {
+        options.onEvent?.(event);
+      } catch (error) {
+        // A listener's fault must not abandon a running change.
+        process.emitWarning(error as Error);
+      }
+    };
+    const context = await digest(options.context, text, runtime);
+    const journal = unsaved.get(options.conversation) ?? new Journal(store, redactor, options.conversation);
+    unsaved.delete(journal.id);
+    journal.begin(text, model.name);
+
+    let answer: AgentAnswer;
+    try {
+      journal.add({ type: "user", time: new Date().toISOString(), text, ...(context ? { context } : {}) });
+      emit({ type: "conversation", id: journal.id });
+      answer = await new Loop({
+        runtime,
+        model,
+        system,
+        tools,
+        journal,
+        approver: options.approver,
+        signal,
+        emit,
+      }).run();
+    } finally {
+      journal.end();
+    }
+    if (journal.unsaved) unsaved.set(journal.id, journal);
+    emit({ type: "done", answer });
+    return answer;
+  }
+
+  return { model: model.name, ask };
+}
+
+function checked(question: unknown): string {
+  const text = typeof question === "string" ? question.trim() : "";
+  if (!text) throw new OpsbeltError("invalid", 'The question is empty. Try: "why is the disk full?"');
+  if (text.length <= MAX_QUESTION) return text;
+  const limit = counted(MAX_QUESTION, "character");
+  throw new OpsbeltError("invalid", `The question is over ${limit}. Pipe long text in, or pass it as context.`);
+}
+
+/** Context takes the same exit as a command's output, and the model can page through what was left out. */
+async function digest(context: AskOptions["context"], focus: string, runtime: Runtime): Promise<string> {
+  if (!context) return "";
+  const capture = runtime.output.capture({ owner: runtime.caller });
+  for await (const chunk of typeof context === "string" ? [context] : context) capture.write("stdout", chunk);
+  const { text, outputId } = capture.finish(runtime.settings.output.max_characters, { focus });
+  return text.trimEnd() + (outputId ? `\n[output_id=${outputId}]` : "");
+}
