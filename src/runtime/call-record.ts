@@ -5,7 +5,7 @@ import { clip } from "../core/text.ts";
 import { describeAction } from "./action.ts";
 import type { Approval, Petition } from "./approvals/obtain.ts";
 import { wordReasons } from "./approvals/wording.ts";
-import type { AuditEntry } from "./audit/record.ts";
+import type { AuditEntry, AuditOutcome } from "./audit/record.ts";
 import type { Judgement } from "./judge.ts";
 import type { Draft } from "./present.ts";
 import type { Session } from "./session.ts";
@@ -38,8 +38,14 @@ export class CallRecord {
     return this.#entry.risk ?? "high";
   }
 
-  set(facts: Pick<Partial<AuditEntry>, "outcome" | "reason">): void {
-    Object.assign(this.#entry, facts, facts.reason ? { reason: clip(facts.reason, MAX_TEXT) } : {});
+  /** Takes redacted text. */
+  addReason(reason: string): void {
+    this.#entry.reason = [this.#entry.reason, clip(reason, MAX_TEXT)].filter(Boolean).join("; ");
+  }
+
+  ran(outcome: AuditOutcome, note: string | undefined): void {
+    this.#entry.outcome = outcome;
+    if (note) this.addReason(this.#session.output.redactor.text(note));
   }
 
   /** Notes the judgement, and gives the redacted wording that people see too. */
@@ -52,7 +58,7 @@ export class CallRecord {
       reason: redactor.text(reason),
     }));
     Object.assign(this.#entry, { action, target, mode, risk: verdict.risk, decision });
-    if (reasons.length > 0) this.set({ reason: wordReasons(reasons).join("; ") });
+    if (reasons.length > 0) this.addReason(wordReasons(reasons).join("; "));
     return { action, target, reasons };
   }
 

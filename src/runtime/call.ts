@@ -80,7 +80,7 @@ export class Call {
     const draft = await this.#follow(tool, args).catch((error): Draft => {
       const { fault, message } = explain(error, this.#clock.signal);
       const body = this.#session.output.redactor.text(message);
-      this.#record.set({ reason: body });
+      this.#record.addReason(body);
       return { status: "error", fault, body, notes: this.#running ? [] : ["Nothing was run."] };
     });
     this.#clock.end();
@@ -195,7 +195,7 @@ export class Call {
     const { draft, audited } = outcome.relay
       ? { draft: outcome.relay, audited: "finished" as const }
       : conclude(outcome, context);
-    this.#record.set({ outcome: audited });
+    this.#record.ran(audited, outcome.auditNote);
     return draft;
   }
 
@@ -233,12 +233,16 @@ export class Call {
 
   #toolContext(tool: string): ToolContext {
     const { settings, caller, local, ssh, http, output, jobs } = this.#session;
+    const clock = this.#clock;
     const runsUnasked: ToolContext["runsUnasked"] = async (plan) =>
       (await judge(tool, plan, this.#session, context)).decision === "allow";
     const context: ToolContext = {
       settings,
       caller,
-      signal: this.#clock.signal,
+      signal: clock.signal,
+      get deadline() {
+        return clock.deadline;
+      },
       local,
       ssh,
       http,

@@ -37,9 +37,10 @@ export function gradeUnseen(command: string, settings: Settings): Verdict {
 
 async function gradeOnHosts(
   { target, effects }: Gradable,
-  { settings, ssh, signal }: ToolContext,
+  context: ToolContext,
   isRefused: (verdict: Verdict) => boolean,
 ): Promise<Graded> {
+  const { settings, ssh } = context;
   const base = { ...knowledge(settings), ...(target.cwd ? { cwd: target.cwd } : {}) };
   const destinations = new Set<string>();
   // The mildest reading: what is refused even so needs no connection.
@@ -51,6 +52,7 @@ async function gradeOnHosts(
   if ((mildest.syntax === "plain" && destinations.size === 0) || isRefused(mildest))
     return { verdict: mildest, unreachable };
 
+  const signal = (target.hosts?.length ?? 0) > 1 ? halfTheTime(context) : context.signal;
   const verdicts = await Promise.all(
     (target.hosts ?? []).map(async ({ name }) => {
       // A destination that turns out to be a folder raises a second question: what is inside it.
@@ -73,6 +75,14 @@ async function gradeOnHosts(
     }),
   );
   return { verdict: [...new Set(verdicts)].reduce(combine), unreachable };
+}
+
+/** One hung host must not use up the time that the rest of a fleet needs to answer. */
+function halfTheTime({ signal, deadline }: ToolContext): AbortSignal {
+  const ms = (deadline - Date.now()) / 2;
+  const half = new AbortController();
+  setTimeout(() => half.abort(new Error(`No answer within ${Math.ceil(ms / 1000)} s`)), ms).unref();
+  return AbortSignal.any([signal, half.signal]);
 }
 
 function combine(a: Verdict, b: Verdict): Verdict {

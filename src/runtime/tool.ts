@@ -52,6 +52,8 @@ export interface ToolContext {
   caller: string;
   /** Aborts on the call's deadline or when it is cancelled. */
   signal: AbortSignal;
+  /** When a read's signal will abort, in epoch milliseconds. */
+  deadline: number;
   local: LocalExecutor;
   ssh: SshExecutor;
   http: HttpClient;
@@ -79,8 +81,6 @@ export interface RunContext extends ToolContext {
   verdict: Verdict;
   /** The plan may change something. */
   change: boolean;
-  /** When a read's signal will abort, in epoch milliseconds. */
-  deadline: number;
   /** The call's output. What is written here becomes the result's text, unless the outcome has its own. */
   capture: Capture;
   /** A further capture with the call's masking: one for each host of a fleet. */
@@ -113,6 +113,8 @@ export interface Outcome {
   data?: unknown;
   /** What the audit records, where `ending` and `fault` do not tell it: a fleet that was stopped halfway. */
   audited?: AuditOutcome;
+  /** Added to the audit record's reason: which hosts of a fleet it reached. */
+  auditNote?: string;
   /** Another call's answer, passed on as it is. For the job tools. */
   relay?: Draft;
 }

@@ -8,13 +8,14 @@ import type { ArgvEffect, ScriptEffect } from "../../core/plan.ts";
 import type { Ending, Env, OutputSink, RunOptions, StreamName } from "../../core/process.ts";
 import type { ShellKind } from "../../core/verdict.ts";
 import { INSIDE_CALL, QUIET_ENV } from "../quiet-env.ts";
+import { BACKGROUND_NOTE, stopTree } from "../stop.ts";
+import { ProcessTree } from "./process-tree.ts";
 import { findProgram, missingProgram } from "./programs.ts";
 
 export type LocalCommand = (ScriptEffect | ArgvEffect) & { cwd?: string | undefined };
 
 const DRAIN_MS = 100;
 const STREAMS: StreamName[] = ["stdout", "stderr"];
-const BACKGROUND_NOTE = "A background process that it started is still running. Its further output is not kept.";
 // Node gives children sockets, which cannot be opened by name. A command that names its streams gets real pipes.
 const NAMES_A_STREAM = /\/dev\/(std(in|out|err)|fd\/[012])|\/proc\/self\/fd\/[012]/;
 const THROUGH_PIPES = 'exec "$@" < <(cat) > >(cat) 2> >(cat >&2)';
@@ -45,7 +46,7 @@ export class LocalExecutor {
     const cwd = command.cwd ?? this.#settings.cwd;
     try {
       const child = this.#spawn(command, cwd);
-      return await watch(child, options, command.kind === "script" && !/\btrap\b/.test(command.script));
+      return await watch(child, options, command.kind === "script" ? command.script : undefined);
     } catch (error) {
       throw error instanceof OpsbeltError ? error : startFailure(error, cwd);
     }
@@ -75,11 +76,12 @@ export class LocalExecutor {
   }
 }
 
-function watch(child: ChildProcess, { sink, signal, change }: RunOptions, plainShell: boolean): Promise<Ending> {
+function watch(child: ChildProcess, { sink, signal, change }: RunOptions, script: string | undefined): Promise<Ending> {
   return new Promise((resolve, reject) => {
     const output = forward(child, sink);
     const stop = async (leader: number): Promise<Ending> => {
-      const ending = await (await import("./stop.ts")).stopTree(leader, { change, plainShell });
+      const tree = new ProcessTree(leader);
+      const ending = await stopTree(tree, tree.members(), { change, script });
       await output.drained();
       return ending;
     };

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import type { Tree } from "../stop.ts";
 
-export interface ProcessInfo {
+interface ProcessInfo {
   pid: number;
   parent: number;
   /** Its session where the system tells it, else its process group. */
@@ -10,7 +11,7 @@ export interface ProcessInfo {
 }
 
 /** The live processes that a session leader started, including those that left its group or its session. */
-export class ProcessTree {
+export class ProcessTree implements Tree<ProcessInfo> {
   readonly #leader: number;
   // Remembered between looks: a child that outlives its parent loses the link to it.
   #known = new Set<number>();
@@ -31,6 +32,16 @@ export class ProcessTree {
     }
     this.#known = pids;
     return found;
+  }
+
+  send(signal: string, members: ProcessInfo[]): void {
+    for (const { pid } of members) {
+      try {
+        process.kill(pid, `SIG${signal}`);
+      } catch {
+        // It has ended, or belongs to another user. Whatever stays is reported.
+      }
+    }
   }
 }
 
