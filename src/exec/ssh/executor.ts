@@ -1,45 +1,42 @@
-import { spawn } from "node:child_process";
-import { configuredPath, type Settings } from "../../config/settings.ts";
-import { OpsbeltError } from "../../core/errors.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
-import { shellQuote } from "../../core/text.ts";
-import type { PathFacts, ShellKind } from "../../core/verdict.ts";
-import { knownHosts } from "./hosts.ts";
+import type { SshCommand, Survey } from "./host.ts";
+import type { Network } from "./network.ts";
+import { selectHosts } from "./select.ts";
 
-export type Survey = { shell: ShellKind; paths: Map<string, PathFacts> } | { failure: Ending };
-
+/** Runs commands on known hosts through the system's OpenSSH. Nothing is loaded or opened before the first. */
 export class SshExecutor {
   readonly #settings: Settings;
+  #network: Promise<Network> | undefined;
 
   constructor(settings: Settings) {
     this.#settings = settings;
   }
 
+  /** The hosts that a host, a group or a comma list stands for, each with the user that it logs in as. */
   async resolve(selector: string | undefined): Promise<{ name: string; user?: string }[]> {
-    const known = knownHosts(this.#settings);
-    const asked = selector?.split(",") ?? known.slice(0, 1);
-    const names = asked.flatMap((name) => this.#settings.ssh.groups[name] ?? name);
-    const unknown = names.find((name) => !known.includes(name));
-    if (unknown) throw new OpsbeltError("invalid", `Unknown host "${unknown}". Known hosts: ${known.join(", ")}.`);
-    return names.map((name) => ({ name }));
+    const names = selectHosts(this.#settings, selector);
+    const network = await this.#load();
+    const profiles = await Promise.all(names.map((name) => network.profile(name)));
+    return profiles.map(({ name, directives }) => ({ name, user: directives.get("user") }));
   }
 
-  run(host: string, command: { script: string; cwd?: string | undefined }, options: RunOptions): Promise<Ending> {
-    const file = this.#settings.ssh.config_file;
-    const script = command.cwd ? `cd ${shellQuote(command.cwd)} || exit\n${command.script}` : command.script;
-    const args = [...(file ? ["-F", configuredPath(this.#settings, file)] : []), "-oBatchMode=yes", host, script];
-    const child = spawn("ssh", args, { stdio: ["ignore", "pipe", "pipe"], signal: options.signal });
-    child.stdout.on("data", (chunk) => options.sink.write("stdout", chunk));
-    child.stderr.on("data", (chunk) => options.sink.write("stderr", chunk));
-    return new Promise((resolve) => {
-      child.on("error", () => resolve({ kind: "stopped", certain: false }));
-      child.on("close", (code) => resolve({ kind: "exited", code: code ?? 255 }));
-    });
+  /** Runs a script under bash where there is one, else sh, with stdin closed. It is never sent twice. */
+  async run(host: string, command: SshCommand, options: RunOptions): Promise<Ending> {
+    return (await this.#load()).run(host, command, options);
   }
 
-  async survey(_host: string, _paths: string[], _signal: AbortSignal): Promise<Survey> {
-    return { shell: "bash", paths: new Map() };
+  /** What the grader needs to know of a host. With no paths, a host that is connected costs no round trip. */
+  async survey(host: string, paths: string[], signal: AbortSignal): Promise<Survey> {
+    return (await this.#load()).survey(host, paths, signal);
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    await (await this.#network)?.close();
+  }
+
+  #load(): Promise<Network> {
+    this.#network ??= import("./network.ts").then(({ Network }) => new Network(this.#settings));
+    return this.#network;
+  }
 }

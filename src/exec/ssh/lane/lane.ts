@@ -1,0 +1,177 @@
+import { randomBytes } from "node:crypto";
+import { messageOf } from "../../../core/errors.ts";
+import type { Ending, RunOptions, StreamName } from "../../../core/process.ts";
+import { type Route, type Sharing, SshClient } from "../client/client.ts";
+import { type Diagnosis, diagnose, loggedIn } from "../client/diagnose.ts";
+import { Exchange } from "./exchange.ts";
+import { FrameReader } from "./framing.ts";
+import { laneCommand, laneProgram, type Request, requestLine } from "./program.ts";
+import type { RemoteProcess, RemoteTree } from "./stop.ts";
+
+const REPLY_MS = 2_000;
+const MAX_GREETING_CHARACTERS = 16_000;
+
+export type Opening =
+  | { kind: "open" }
+  /** The login worked, but led to something other than a POSIX shell. */
+  | { kind: "declined" }
+  | ({ kind: "failed" } & Diagnosis);
+
+/** One SSH session that runs commands one after another, each in a fresh shell and at one round trip. */
+export class Lane {
+  readonly client: SshClient;
+  readonly opened: Promise<Opening>;
+  /** Resolves when it can serve no longer. */
+  readonly gone: Promise<void>;
+  /** What runs its commands, once it is open. */
+  shell: "bash" | "sh" | undefined;
+  /** Whether it can take another command. */
+  usable = true;
+  /** The host stopped answering, so the other lanes of its connection are not to be trusted either. */
+  silent = false;
+
+  readonly #name: string;
+  readonly #greeted = { stdout: false, stderr: false };
+  readonly #replies: ((members: RemoteProcess[]) => void)[] = [];
+  #open: (opening: Opening) => void = () => {};
+  #once = false;
+  #greeting = "";
+  #exchange: Exchange | undefined;
+
+  constructor(route: Route, sharing: Sharing) {
+    const { profile } = route;
+    const token = randomBytes(12).toString("hex");
+    this.#name = profile.name;
+    this.client = new SshClient(route, laneCommand(profile.config), "VERBOSE", sharing);
+    this.opened = new Promise((resolve) => {
+      this.#open = resolve;
+    });
+    for (const stream of ["stdout", "stderr"] as const) {
+      const reader = new FrameReader(token, {
+        output: (bytes) => this.#onOutput(stream, bytes),
+        frame: (text) => this.#onFrame(stream, text),
+      });
+      this.client.child[stream].on("data", (chunk: Buffer) => reader.push(chunk));
+    }
+    this.#write(laneProgram(token, profile.config));
+    this.gone = new Promise((resolve) => {
+      const leave = (code: number): void => {
+        this.usable = false;
+        if (this.isOpen) this.#exchange?.conclude(`The connection to ${this.#name} was lost while the command ran.`);
+        else this.#open(this.#whyNotOpen(route, code));
+        resolve();
+      };
+      this.client.ended.then(leave);
+      // A master outlives its own session while others share its connection.
+      this.client.child.stdout.on("end", () => this.isOpen && leave(255));
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.#greeted.stdout && this.#greeted.stderr;
+  }
+
+  /**
+   * A read may be sent before the lane is open, which saves a round trip. It gives nothing when the lane then fails
+   * to open and the command has certainly not run.
+   */
+  async run(request: Request, options: RunOptions): Promise<Ending | undefined> {
+    const exchange = new Exchange(request.script, options, this.#tree);
+    const stop = (): void => this.#stop(exchange);
+    this.#exchange = exchange;
+    this.#write(requestLine(this.#once ? { ...request, sudoPassword: undefined } : request, options.change));
+    options.signal.addEventListener("abort", stop);
+    const ending = await (this.isOpen ? exchange.ending : Promise.race([exchange.ending, this.#earlyEnding(exchange)]));
+    options.signal.removeEventListener("abort", stop);
+    this.#exchange = undefined;
+    this.usable &&= exchange.clean && !exchange.unanswered && !this.#once;
+    this.silent = exchange.unanswered;
+    // Should the link come back, the host does the stopping by itself.
+    if (ending?.kind === "stopped" && !ending.certain && !this.#once) this.#write("end\n");
+    return ending;
+  }
+
+  /** For a call that ends while the lane is still opening. */
+  noAnswer(signal: AbortSignal): string {
+    const advice = `If a start-up file or a forced command waits for input there, set ssh.hosts.${this.#name}.plain.`;
+    return loggedIn(this.client.log())
+      ? `${messageOf(signal.reason)}: ${this.#name} accepted the login, but its shell had not answered. ${advice}`
+      : `${messageOf(signal.reason)}: ${this.#name} had not answered.`;
+  }
+
+  async #earlyEnding(exchange: Exchange): Promise<Ending | undefined> {
+    const opening = await this.opened;
+    if (opening.kind === "open") return exchange.ending;
+    // Nothing is sent before the login. After it, a link can drop between the request and the greeting.
+    const dropped = opening.kind === "failed" && loggedIn(this.client.log());
+    return dropped ? { kind: "lost", message: opening.cause } : undefined;
+  }
+
+  #stop(exchange: Exchange): void {
+    if (!this.isOpen) {
+      const message = this.noAnswer(exchange.options.signal);
+      const sent = loggedIn(this.client.log());
+      exchange.end(sent ? { kind: "lost", message } : { kind: "unreachable", message });
+    } else if (this.#once) {
+      const notes = [`${this.#name} lacks setsid, awk or /proc, so a command cannot be stopped there.`];
+      exchange.end({ kind: "stopped", certain: false, notes });
+    } else {
+      void exchange.stop();
+    }
+  }
+
+  #whyNotOpen({ profile }: Route, code: number): Opening {
+    if (code !== 255) return { kind: "declined" };
+    return { kind: "failed", ...diagnose(profile, `${this.#greeting}\n${this.client.log()}`) };
+  }
+
+  #onOutput(stream: StreamName, bytes: Buffer): void {
+    if (this.#greeted[stream]) this.#exchange?.options.sink.write(stream, bytes);
+    // Banners and start-up files are no command's output, but a proxy's complaint may explain a failure.
+    else if (stream === "stderr") this.#greeting = (this.#greeting + bytes).slice(-MAX_GREETING_CHARACTERS);
+  }
+
+  #onFrame(stream: StreamName, text: string): void {
+    const [verb, ...words] = text.trim().split(" ");
+    if (verb === "exit") {
+      if (this.#exchange?.exited(Number(words[0])) && this.#once) this.#exchange.conclude("");
+    } else if (verb === "ready") {
+      this.#exchange?.ready();
+    } else if (verb === "members") {
+      this.#replies.shift()?.(words.flatMap(parseMember));
+    } else if (verb === "hello") {
+      this.#greeted[stream] = true;
+      this.#once = words[1] === "once";
+      if (!this.isOpen) return;
+      this.#greeting = "";
+      this.shell = words[0] === "bash" ? "bash" : "sh";
+      this.#open({ kind: "open" });
+      setImmediate(() => this.client.removeFiles());
+    }
+  }
+
+  readonly #tree: RemoteTree = {
+    members: () =>
+      new Promise((resolve, reject) => {
+        // The immediate lets a busy event loop read a reply that has already come.
+        const timer = setTimeout(() => setImmediate(reject), REPLY_MS).unref();
+        this.#replies.push((members) => {
+          clearTimeout(timer);
+          resolve(members);
+        });
+        this.#write("scan\n");
+      }),
+    send: (signal, members) => {
+      if (members.length > 0) this.#write(`kill ${signal} ${members.map(({ pid }) => pid).join(" ")}\n`);
+    },
+  };
+
+  #write(line: string): void {
+    this.client.child.stdin.write(line);
+  }
+}
+
+function parseMember(word: string): RemoteProcess | [] {
+  const [, pid, session = "", name = ""] = /^([1-9]\d*):(\d+):([\w.-]*)$/.exec(word) ?? [];
+  return pid ? { pid, session, name } : [];
+}

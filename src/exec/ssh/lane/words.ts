@@ -1,0 +1,23 @@
+import { shellQuote } from "../../../core/text.ts";
+
+const PRINTABLE = /^[ -~]*$/;
+const NEEDS_ESCAPE = /[^ -~]|['\\]/g;
+
+/**
+ * Shell code that sets a variable to any text without NULs. It is one line of ASCII, which `read` takes unharmed in
+ * every shell and locale.
+ */
+export function assignment(name: string, text: string): string {
+  if (PRINTABLE.test(text)) return `${name}=${shellQuote(text)}`;
+  const escaped = Buffer.from(text)
+    .toString("latin1")
+    .replace(NEEDS_ESCAPE, (byte) => `\\0${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  // The dot keeps final line feeds, which $(…) would drop.
+  return `${name}=$(printf %b '${escaped}.');${name}=\${${name}%.}`;
+}
+
+/** One shell word for a path on a host. `~` is the home folder there, and no path can pass for an option. */
+export function pathWord(path: string): string {
+  if (path === "~" || path.startsWith("~/")) return `"$HOME"${shellQuote(path.slice(1))}`;
+  return shellQuote(path.startsWith("/") ? path : `./${path}`);
+}

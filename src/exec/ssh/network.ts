@@ -1,0 +1,86 @@
+import { setMaxListeners } from "node:events";
+import type { Settings } from "../../config/settings.ts";
+import { messageOf, OpsbeltError } from "../../core/errors.ts";
+import type { Ending, RunOptions } from "../../core/process.ts";
+import { type Profile, readProfile } from "./client/profile.ts";
+import { Scratch } from "./client/scratch.ts";
+import { Host, type SshCommand, type Survey } from "./host.ts";
+import { knownHosts } from "./hosts.ts";
+import { Limit } from "./limit.ts";
+
+const PROFILES_AT_ONCE = 8;
+const JUMP_NAME = /(?:^|,)(?:ssh:\/\/)?(?:[^,@]*@)?([^,:]+)/g;
+
+/** The hosts that are in use, and what they share. */
+export class Network {
+  readonly #settings: Settings;
+  readonly #scratch: Scratch;
+  readonly #hosts = new Map<string, Promise<Host>>();
+  readonly #profileLimit = new Limit(PROFILES_AT_ONCE);
+  readonly #surveyLimit: Limit;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#scratch = new Scratch(settings.env);
+    this.#surveyLimit = new Limit(settings.ssh.parallel);
+  }
+
+  async profile(name: string): Promise<Profile> {
+    return (await this.#host(name)).profile;
+  }
+
+  async run(name: string, command: SshCommand, options: RunOptions): Promise<Ending> {
+    // A fleet's hosts all listen to the one signal.
+    setMaxListeners(0, options.signal);
+    const host = await this.#host(name);
+    const ending = await host.run(command, options).catch(asUnreachable);
+    if (ending.kind === "unreachable") this.#forget(name, host);
+    return ending;
+  }
+
+  async survey(name: string, paths: string[], signal: AbortSignal): Promise<Survey> {
+    setMaxListeners(0, signal);
+    const host = await this.#host(name);
+    const survey = await this.#surveyLimit.run(() => host.survey(paths, signal), signal);
+    if ("failure" in survey) this.#forget(name, host);
+    return survey;
+  }
+
+  async close(): Promise<void> {
+    const hosts = await Promise.allSettled(this.#hosts.values());
+    this.#hosts.clear();
+    for (const host of hosts) if (host.status === "fulfilled") host.value.close();
+    this.#scratch.remove();
+  }
+
+  #host(name: string): Promise<Host> {
+    let host = this.#hosts.get(name);
+    if (!host) {
+      host = this.#profileLimit.run(() => this.#meet(name));
+      host.catch(() => this.#hosts.delete(name));
+      this.#hosts.set(name, host);
+    }
+    return host;
+  }
+
+  async #meet(name: string): Promise<Host> {
+    const settings = this.#settings;
+    if (!knownHosts(settings).includes(name)) throw new OpsbeltError("invalid", `"${name}" is not a known host.`);
+    const profile = await readProfile(settings, name);
+    const names = [...(profile.directives.get("proxyjump") ?? "").matchAll(JUMP_NAME)].map(([, jump = ""]) => jump);
+    const withPassword = names.filter((jump) => settings.ssh.hosts[jump]?.password_env);
+    const jumps = await Promise.all(withPassword.map((jump) => readProfile(settings, jump)));
+    return new Host({ settings, scratch: this.#scratch, profile, jumps });
+  }
+
+  /** The user may be about to mend the SSH configuration, so it is read afresh for the next call. */
+  #forget(name: string, host: Host): void {
+    if (!host.isActive) this.#hosts.delete(name);
+  }
+}
+
+/** What is thrown on the way to starting `ssh`, such as a password that is not set. */
+function asUnreachable(error: unknown): Ending {
+  if (!(error instanceof OpsbeltError)) throw error;
+  return { kind: "unreachable", message: messageOf(error) };
+}
