@@ -71,9 +71,8 @@ export function sshdConfig(listen: string, hostKey: string, authorizedKeys: stri
     "StrictModes no",
     "UsePAM no",
     "KbdInteractiveAuthentication no",
-    // One server stands in for a whole fleet.
-    "MaxStartups 1000",
     "Subsystem sftp internal-sftp",
   ];
-  return `${[...lines.slice(0, split), ...usual, ...lines.slice(split)].join("\n")}\n`;
+  // One server stands in for a whole fleet. For this setting alone, the last value wins.
+  return `${["MaxStartups 1000", ...lines.slice(0, split), ...usual, ...lines.slice(split)].join("\n")}\n`;
 }
