@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Metafile } from "esbuild";
+import { bundleConsole } from "./bundle-console.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -31,5 +32,5 @@ export async function bundle(outdir: string): Promise<Metafile[]> {
     logLevel: "warning",
   });
   chmodSync(join(outdir, "cli.js"), 0o755);
-  return [metafile];
+  return [metafile, await bundleConsole(ROOT, join(outdir, "console"))];
 }

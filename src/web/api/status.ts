@@ -1,0 +1,65 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import { describeModel } from "../../agent/model/choice.ts";
+import { VERSION } from "../../core/version.ts";
+import { checkPrograms } from "../../exec/local/doctor.ts";
+import { checkHosts } from "../../exec/ssh/doctor.ts";
+import { knownHosts } from "../../exec/ssh/hosts.ts";
+import type { Runtime } from "../../runtime/types.ts";
+import type { Questions } from "../chat/questions.ts";
+import { inputOf, type WebEnv } from "../http.ts";
+import type { Caller } from "../mcp/callers.ts";
+import type { About, Checks } from "./types.ts";
+
+/** The state of this installation, and of the hosts and services that it reaches. */
+export function statusRoutes(
+  runtime: Runtime,
+  questions: Questions,
+  callers: Caller[],
+  stopping: AbortSignal,
+): Hono<WebEnv> {
+  // Checking logs in to every host, so one round serves all pages until someone asks for another.
+  let latest: Promise<Checks> | undefined;
+  let underWay: Promise<Checks> | undefined;
+  function check(): Promise<Checks> {
+    underWay ??= runChecks(runtime, stopping).finally(() => {
+      underWay = undefined;
+    });
+    latest = underWay;
+    return underWay;
+  }
+
+  return new Hono<WebEnv>()
+    .get("/about", (context) => context.json(about(runtime, callers)))
+    .get("/checks", async (context) => context.json(await (latest ?? check())))
+    .post("/checks", async (context) => context.json(await check()))
+    .post("/check-up", async (context) => {
+      const args = await inputOf(context, z.strictObject({ host: z.string().optional() }));
+      const options = { signal: context.req.raw.signal, approver: questions.approver };
+      const { data: _, ...result } = await runtime.call("host_check", args, options);
+      return context.json(result);
+    });
+}
+
+function about(runtime: Runtime, callers: Caller[]): About {
+  const { settings } = runtime;
+  return {
+    version: VERSION,
+    user: settings.user,
+    mode: runtime.mode,
+    model: describeModel(settings),
+    grantMinutes: settings.approvals.grant_minutes,
+    canCheckUp: runtime.tools().some(({ name }) => name === "host_check"),
+    hosts: knownHosts(settings),
+    callers: callers.map(({ name, runtime: own }) => ({ name, mode: own.mode, tools: own.tools().length })),
+  };
+}
+
+async function runChecks({ settings, ssh, output }: Runtime, signal: AbortSignal): Promise<Checks> {
+  const [hosts, services, programs] = await Promise.all([
+    checkHosts(settings, ssh, signal),
+    [],
+    checkPrograms(settings, signal),
+  ]);
+  return output.redactor.data({ time: new Date().toISOString(), hosts, services, programs });
+}

@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import { type RequestId, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import { createMcpServer } from "../../mcp/server.ts";
+import type { Runtime } from "../../runtime/types.ts";
+import { Refusal, type WebContext } from "../http.ts";
+import { sparingChanges } from "./spare-changes.ts";
+
+const MAX_SESSIONS = 500;
+/** Long, because some clients never start a new session by themselves. */
+const IDLE_MS = 24 * 60 * 60 * 1000;
+
+interface Session {
+  transport: WebStandardStreamableHTTPServerTransport;
+  /** Its requests that are being answered, and its event stream. */
+  open: number;
+  lastUse: number;
+  ended: boolean;
+}
+
+interface Message {
+  method?: unknown;
+  params?: { requestId?: RequestId };
+}
+
+/** The messages of a body that the SDK has yet to validate. */
+export function messagesIn(body: unknown): Message[] {
+  return [body].flat().filter((message) => typeof message === "object" && message !== null);
+}
+
+/** The sessions of one caller's 2025 clients. */
+export class Sessions {
+  readonly #runtime: Runtime;
+  readonly #sessions = new Map<string, Session>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  async serve(context: WebContext, parsedBody: unknown): Promise<Response> {
+    const messages = messagesIn(parsedBody);
+    const begins = messages.some(({ method }) => method === "initialize");
+    const session = begins ? await this.#begin() : this.#find(context.req.header("mcp-session-id"));
+    session.open++;
+    context.env.outgoing.once("close", () => {
+      session.open--;
+      session.lastUse = Date.now();
+    });
+
+    const response = await session.transport.handleRequest(context.req.raw, { parsedBody });
+    if (begins && !response.ok) this.#end(session);
+    for (const { method, params } of response.ok ? messages : []) {
+      // A cancelled request gets no answer, and the SDK would hold its stream open for one.
+      if (method === "notifications/cancelled" && params?.requestId !== undefined) {
+        session.transport.closeSSEStream(params.requestId);
+      }
+    }
+    return response;
+  }
+
+  close(): void {
+    for (const session of this.#sessions.values()) this.#end(session);
+  }
+
+  #find(id: string | undefined): Session {
+    if (!id) throw new Refusal(400, 'Send "initialize" first, then its Mcp-Session-Id header with every request.');
+    const session = this.#sessions.get(id);
+    if (session && !hasLapsed(session)) return session;
+    throw new Refusal(404, 'This session has ended, or is not yours. Send "initialize" to start another.', -32_001);
+  }
+
+  async #begin(): Promise<Session> {
+    this.#makeRoom();
+    const id = randomUUID();
+    const forget = (): void => {
+      session.ended = true;
+      this.#sessions.delete(id);
+    };
+    const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    // The SDK calls this before it cancels the session's calls.
+    transport.onclose = forget;
+    const session: Session = { transport, open: 0, lastUse: Date.now(), ended: false };
+    this.#sessions.set(id, session);
+    await createMcpServer(sparingChanges(this.#runtime, () => session.ended)).connect(transport);
+    return session;
+  }
+
+  /** Most clients leave without saying so. The session that has been idle longest makes way. */
+  #makeRoom(): void {
+    for (const session of this.#sessions.values()) if (hasLapsed(session)) this.#end(session);
+    if (this.#sessions.size < MAX_SESSIONS) return;
+    const [idlest] = [...this.#sessions.values()]
+      .filter(({ open }) => open === 0)
+      .sort((a, b) => a.lastUse - b.lastUse);
+    if (!idlest) throw new Refusal(429, `A token may have ${MAX_SESSIONS} clients connected. Close some of them.`);
+    this.#end(idlest);
+  }
+
+  #end({ transport }: Session): void {
+    void transport.close();
+  }
+}
+
+function hasLapsed({ open, lastUse }: Session): boolean {
+  return open === 0 && Date.now() - lastUse > IDLE_MS;
+}
