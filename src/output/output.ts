@@ -11,6 +11,7 @@ export class Output {
 
   constructor(settings: Settings) {
     for (const secret of settings.credentials.values) this.redactor.add(secret);
+    this.redactor.addFrom(settings.env);
     this.store = new OutputStore(join(settings.stateDir, "outputs"));
   }
 

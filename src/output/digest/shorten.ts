@@ -1,0 +1,43 @@
+import { clip } from "../../core/text.ts";
+import type { Message } from "./prefix.ts";
+import { findKeyword } from "./severity.ts";
+
+/** Keeps a line's start, and the place that matters if that lies further on. */
+export function clipAround(line: string, width: number, at: number): string {
+  if (line.length <= width || at < width * 0.7) return clip(line, width);
+  const head = clip(line, Math.floor(width * 0.4));
+  const from = Math.min(at - Math.floor(width * 0.2), line.length - (width - head.length));
+  return head + clip(line.slice(from).replace(/^[\udc00-\udfff]/, ""), width - head.length);
+}
+
+/** Keeps both ends: the cause of an error tends to stand last. */
+export function clipMiddle(line: string, width: number): string {
+  if (line.length <= width) return line;
+  const head = clip(line, Math.ceil(width * 0.6));
+  return head + line.slice(line.length - (width - head.length)).replace(/^[\udc00-\udfff]/, "");
+}
+
+/** The shortest form that still tells a message from the others: its first words, and its keyword. */
+export function gist({ source, body }: Message, words: number): string {
+  const tokens = body
+    .replace(/\b(?:0x)?(?=[a-f-]{0,8}\d)[\da-f][\da-f:.-]{8,}[\da-f]\b/gi, (id) =>
+      /^[\d.:]{7,21}$/.test(id) ? id : "…",
+    )
+    .replace(/(?<![\w/])(?:\/[\w.@-]+){3,}(?=\/[\w.@-])/g, "/…")
+    .split(" ");
+  let [end, seen] = [0, 0];
+  for (; end < tokens.length && seen < words; end++) {
+    const token = tokens[end] ?? "";
+    seen += token.includes("/")
+      ? 0
+      : (token.match(/(?<![A-Za-z\d])[A-Za-z]{2,}(?![A-Za-z\d])|[^ -~…]{2}/g)?.length ?? 0);
+  }
+  const start = tokens.slice(0, end).join(" ");
+  const keyword = findKeyword(start) < 0 ? tokens.findIndex((token) => findKeyword(token) >= 0) : -1;
+  const later =
+    keyword < end ? "" : `${keyword > end ? "…" : " "}${clip(tokens.slice(keyword, keyword + 2).join(" "), 32)}`;
+  const isCut = (later ? keyword + 2 : end) < tokens.length;
+  const name =
+    findKeyword(source) >= 0 ? source : source.replace(/\[\d+\]/, "").replace(/^(?:[\w-]+\.){2,}(?=[\w$-]{4})/, "");
+  return `${name ? `${name} ` : ""}${clip(start, 16 * words)}${later}${isCut ? "…" : ""}`.replace(/…+/g, "…");
+}

@@ -1,0 +1,152 @@
+import { blockValue, pairedValue, quotedRest } from "./blocks.ts";
+import { isSecretValue, type Secrecy, secrecyOf } from "./names.ts";
+import { before, matchAt, type Rule, type Site } from "./rule.ts";
+
+const LONGEST_NAME = 80;
+/** What joins a name to its value: `=`, `:`, `=>` or `:=`, after the name's closing quote or colour code. */
+const SEPARATOR =
+  /(?:\\{0,3}["']\]?)?(?:\p{Cc}\[[\d;]*m)*(?:[ \t]{0,60}(?:=>|:=|=(?!=[ =])|:(?!:)|：)|%3D)(?:\p{Cc}\[[\d;]*m)*[ \t]*/uy;
+/** `"name": "DB_PASSWORD", "value": `, and the same in XML attributes or a function's arguments. */
+const PAIRED = /\\?["'](?:, ?\\?"(?:parameter)?value\\?": ?| value=|, ?(?='))/iy;
+const QUOTE = /b?(\\{0,3}["'])/y;
+const BARE_WORD = /(?:[^\s\0"'`\\]+|\\[^\s"'nr]|["'](?=\w))+/y;
+const REST_OF_LINE = /[^\r\n\0]*/y;
+const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot|ssws|AWS4-HMAC-SHA256) +/iy;
+/** What may stand before a key that starts its line: indentation, list and diff marks, a `grep -n` prefix. */
+const LINE_LEAD = /^\ufeff?(?:[\w./-]+:)?(?:\d+[:-])?[\s<>+#*-]*(?:export )?$/;
+/** Where one field ends and the next begins, in a query, a connection string or a list. */
+const NEXT_FIELD = /[&;,](?=[\w.%-]+[=:]|$)|[;,]?[)\]}]*[;,]?$/;
+
+/** Values under a name that says they are secret: assignments, JSON, YAML, XML, headers, queries and flags. */
+export const assignmentRule: Rule = {
+  triggers: "pass pwd secret token key auth cred cookie psk signature sig= salt rootpw bindpw dockerc".split(" "),
+  inspect(site) {
+    const { text, at } = site;
+    let [start, end] = [at, at];
+    while (end - at < LONGEST_NAME && isNameCharacter(text.charCodeAt(end))) end++;
+    while (at - start < LONGEST_NAME && isNameCharacter(text.charCodeAt(start - 1))) start--;
+    const name = text.slice(start, end);
+    const secrecy = secrecyOf(name);
+    if (secrecy === "no") return;
+    const field = { ...site, name, start, secrecy };
+    const separator = matchAt(SEPARATOR, text, end)?.[0] ?? matchAt(PAIRED, text, end)?.[0];
+    if (separator !== undefined) assigned(field, end + separator.length, separator);
+    else if (text[end] === " " || text[end] === "\t") spaced(field, end);
+    else if (text[end] === ">" && text[start - 1] === "<")
+      markValue(field, end + 1, matchAt(/[^<\r\n]*(?=<\/)/y, text, end + 1)?.[0]);
+    else if (/(?:name|key)"?: *["']?$/i.test(before(text, start))) site.follow(pairedValue(secrecy));
+  },
+};
+
+interface Field extends Site {
+  name: string;
+  /** Where the name starts. */
+  start: number;
+  secrecy: Secrecy;
+}
+
+function isNameCharacter(code: number): boolean {
+  const letter = code | 0x20;
+  return (letter >= 97 && letter <= 122) || (code >= 48 && code <= 57) || code === 95 || code === 45 || code === 46;
+}
+
+function markValue({ mark, secrecy }: Field, at: number, value = ""): void {
+  if (isSecretValue(value, secrecy)) mark(at, at + value.length);
+}
+
+function assigned(field: Field, at: number, separator: string): void {
+  const { text, name, start, secrecy } = field;
+  if (separator.startsWith("',") && !/^[A-Z_]+$/.test(name)) return;
+  if (quoted(field, at)) return;
+  const lead = before(text, start);
+  const colon = separator.includes(":");
+  const word = matchAt(BARE_WORD, text, at)?.[0] ?? "";
+  const quotedName = /^\\*["']/.test(separator);
+  if (secrecy === "sure" && (word === "" || /^[|>][+-]?\d?$/.test(word))) {
+    if (colon && /^[\s+-]*["']?$/.test(lead)) field.follow(blockValue(lead.length, word !== ""));
+  } else if (/^[[{]/.test(word) && colon) {
+    if (text[at] === "[") quoted(field, at + 1);
+  } else if (/(?:authorization|cookie)$/i.test(name)) header(field, at, lead);
+  else if (quotedName) markValue(field, at, word.replace(/[,}\]].*/, ""));
+  else if (colon && isProse(field, lead, at, word, separator)) return;
+  else if (separator !== "=" && LINE_LEAD.test(lead) && !name.startsWith("-"))
+    markValue(field, at, restOfLine(text, at));
+  else if (/^\$?\{\{|^\((?:sensitive|known)/.test(word)) return;
+  else if (/^(?:export )?$/.test(lead)) markValue(field, at, wholeAssignment(text, at, word));
+  else
+    markValue(
+      field,
+      at,
+      word.slice(0, word.startsWith("$") ? undefined : word.search(/[?&]$/.test(lead) ? /&|$/ : NEXT_FIELD)),
+    );
+}
+
+function restOfLine(text: string, at: number): string {
+  return (matchAt(REST_OF_LINE, text, at)?.[0] ?? "").replace(/\s#.*/, "").trimEnd();
+}
+
+/** `env` prints values unquoted, spaces and all. A line of several fields is another matter. */
+function wholeAssignment(text: string, at: number, word: string): string {
+  const rest = restOfLine(text, at);
+  return /\s\S*[=/]|\s-|\\$/.test(rest.slice(0, 500)) ? word : rest;
+}
+
+/** "cannot get token: connection refused", "/etc/passwd: Permission denied", "arn:aws:…:secret:name". */
+function isProse({ text, name }: Field, lead: string, at: number, word: string, separator: string): boolean {
+  if (name === "PASS" || (/\/$/.test(lead) && !name.startsWith("_"))) return true;
+  if (separator === ":") return /[:/]$/.test(lead) || /^\d+(?:$|[:/])/.test(word) || word.includes("@");
+  if (LINE_LEAD.test(lead) && name !== "passwd") return false;
+  return /^[A-Z]?[a-z]+[:,]?$/.test(word) && matchAt(/ (?![\w.-]+=)["\w]/y, text, at + word.length) !== null;
+}
+
+function header(field: Field, at: number, lead: string): void {
+  const from = at + (matchAt(SCHEME, field.text, at)?.[0].length ?? 0);
+  const isList = /cookie$/i.test(field.name) || matchAt(/\w+=[^=\s]/y, field.text, from) !== null;
+  if (!isList && from === at && isProse(field, lead, at, matchAt(BARE_WORD, field.text, at)?.[0] ?? "", ": ")) return;
+  const list = /["']$/.test(lead) ? /[^\r\n"'\\]+/y : /[^\r\n]+/y;
+  markValue(field, from, matchAt(isList ? list : BARE_WORD, field.text, from)?.[0]);
+}
+
+/** Marks the inside of a quoted value. False when there is no quote at that place. */
+function quoted(field: Field, at: number): boolean {
+  const { text } = field;
+  const [opening, quote] = matchAt(QUOTE, text, at) ?? [];
+  if (opening === undefined || quote === undefined) return false;
+  let from = at + opening.length;
+  const inside =
+    quote === '"'
+      ? /(?:[^"\\\r\n]+|\\.)*/y
+      : quote === "'"
+        ? /(?:[^'\r\n]+|'')*/y
+        : /(?:(?!\\+["'](?![\w\\]))[^\r\n])*/y;
+  if (/authorization$/i.test(field.name)) from += matchAt(SCHEME, text, from)?.[0].length ?? 0;
+  const value = matchAt(inside, text, from)?.[0] ?? "";
+  const end = from + value.length;
+  const closed = text.startsWith(quote, end);
+  // In `grep "password=" file`, the quote closes a string and opens none.
+  if (text[field.start - 1] === quote && /^[=:] ?$/.test(text.slice(field.start + field.name.length, at))) return true;
+  markValue(field, from, value);
+  if (!closed && field.secrecy === "sure" && LINE_LEAD.test(before(text, field.start))) field.follow(quotedRest(quote));
+  // A Terraform plan shows the old value and the new.
+  if (closed && text.startsWith(' -> "', end + 1)) markValue(field, end + 6, matchAt(inside, text, end + 6)?.[0]);
+  return true;
+}
+
+/** A name and a value with only space between them: a flag, SQL, or a directive in a configuration file. */
+function spaced(field: Field, end: number): void {
+  const { text, name } = field;
+  const isFlag = name.startsWith("-") && !name.startsWith("--no-");
+  // Most are prose, "Failed password for root", and need no closer look.
+  if (!isFlag && (field.secrecy !== "sure" || matchAt(/ (?:for|is|to|of|in|not|has|was|and|from) /y, text, end)))
+    return;
+  const at = end + (matchAt(/[ \t]+/y, text, end)?.[0].length ?? 0);
+  const lead = before(text, field.start);
+  const isDirective =
+    /^(?:requirepass|masterauth|rootpw|bindpw|auth_pass)$/.test(name) ||
+    /(?:\blogin \S+|^ENV|\bconfigure set) +$/.test(lead);
+  if (isFlag || isDirective || (/^password$/i.test(name) && text[at] === "'")) {
+    if (!quoted(field, at) && !/[-<>|&;]/.test(text[at] ?? "")) markValue(field, at, matchAt(BARE_WORD, text, at)?.[0]);
+  } else if (lead.trim() === "" && /password$/.test(name)) {
+    markValue(field, at, matchAt(/\S+(?=[ \t]*(?:[\r\n]|$))/y, text, at)?.[0]);
+  }
+}

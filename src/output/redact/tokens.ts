@@ -1,0 +1,75 @@
+import { isSecretValue, looksGenerated } from "./names.ts";
+import { before, patternRule, type Rule } from "./rule.ts";
+
+/** Vendors' tokens: the words that announce one, and its form. */
+const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
+  ["akia asia", /A[KS]IA[A-Z\d]{16}\b/],
+  ["ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", /gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{20,}/],
+  ["glpat- glrt- gldt- glptt- glcbt- glsa_ glc_", /gl(?:[a-z]+-[\w.-]{20,}|sa_\w{20,}|c_[\w+/=]{20,})/],
+  ["xox xapp-", /(?:xox[a-z]|xapp)-[\w-]{10,}/],
+  ["sk-", /sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z\d]{20,})/],
+  ["sk_live_ sk_test_ rk_live_ rk_test_ whsec_", /(?:[sr]k_[a-z]+|whsec)_[A-Za-z\d]{16,}/],
+  ["aiza ya29. gocspx-", /AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/],
+  ["npm_ hf_ gsk_ xai- lin_api_ pypi-", /(?:npm_|hf_|gsk_|xai-|lin_api_)[A-Za-z\d]{30,}|pypi-AgE[\w-]{30,}/],
+  ["hvs. hvb. hvr.", /hv[sbr]\.[\w-]{20,}/],
+  ["dckr_pat_ tskey- sntrys_ sntryu_ atatt", /(?:dckr_pat_|tskey-|sntry[su]_|ATATT)[\w=+/-]{20,}/],
+  ["dop_v1_ doo_v1_ shpat_ shpss_ dapi", /(?:do[op]_v1_|shp[a-z]{2}_|dapi)[\da-f]{32,}/],
+  ["sg.", /SG\.[\w-]{16,}\.[\w-]{16,}/],
+  ["nrak- nrii- age-secret-key-", /(?:NRAK|NRII|AGE-SECRET-KEY)-[\w-]{20,}/],
+  ["k8s-aws-v1.", /k8s-aws-v1\.[\w-]{20,}/],
+  ["eyj", /eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*/],
+];
+
+/** A token starts a word, or follows an escape such as `\n` or `%20`. */
+const WORD_START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`;
+
+/** A program's own way of taking a password. `gap` is the arguments that may come between. */
+function flagRule(programs: string, flag: string): Rule {
+  const gap = String.raw`(?:[^\n|;&]{0,300}?)`;
+  const value = String.raw`["']?((?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"'-][^\s"']*)`;
+  const names = programs.replaceAll(" ", "|");
+  return patternRule(programs, new RegExp(`(?:${names})\\w*(?= )${gap} ${flag}${value}`, "y"), isSecretValue);
+}
+
+function isEncodedKey(encoded: string): boolean {
+  return Buffer.from(encoded.slice(0, 80), "base64").includes("PRIVATE KEY");
+}
+
+/** `user:password@tcp(host)`, the one form in which the trigger follows the secret. */
+const goDsnRule: Rule = {
+  triggers: ["@tcp("],
+  inspect({ text, at, mark }) {
+    const password = /\w:([^\s:"']+)$/.exec(before(text, at))?.[1] ?? "";
+    if (isSecretValue(password)) mark(at - password.length, at);
+  },
+};
+
+export function tokenRules(): Rule[] {
+  return [
+    ...VENDOR_TOKENS.map(([triggers, form]) =>
+      patternRule(triggers, new RegExp(`${WORD_START}(?:${form.source})`, "y")),
+    ),
+    patternRule(".atlasv1.", /\.atlasv1\.([\w-]{30,})/y),
+    patternRule("hooks.slack.com", /hooks\.slack\.com\/[a-z]+\/([\w/-]{20,})/y),
+    patternRule("/api/webhooks/", /\/api\/webhooks\/\d+\/([\w-]{30,})/y),
+    patternRule("ls0tls1crudjt", /LS0tLS1CRUdJT[A-Za-z\d+/=]+/y, isEncodedKey),
+    patternRule("$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", /\$\w+\$([\w./$=,+]{20,})/y),
+    patternRule("bearer", /bearer(?: +|%20)([\w.~+/=-]{8,})/iy, (token) =>
+      /\d|[a-z][A-Z].*[A-Z]/.test(token.slice(0, 99)),
+    ),
+    patternRule(
+      "://",
+      /:\/\/[^\s:/"'<>[]{0,200}:(?!\d{1,5}[/?,])([^\s"<>]{1,300}?)(?=@[\w.[\]:%,-]*(?:[^\w.[\]:%,@!$*+=^~-]|$))/y,
+      isSecretValue,
+    ),
+    patternRule("://", /:\/\/([\w-]{16,200})(?=:?@)/y, looksGenerated),
+    goDsnRule,
+    patternRule("identified", /identified (?:with \w+ )?by ["']([^"'\n]+)/iy, isSecretValue),
+    flagRule("mysql mariadb", "-p"),
+    flagRule("sshpass", "(?<=sshpass )-p ?"),
+    flagRule("login mongo", "-p "),
+    flagRule("redis-cli", "-a "),
+    flagRule("ldap", "-w "),
+    flagRule("curl", String.raw`(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']*:`),
+  ];
+}
