@@ -1,17 +1,55 @@
-import { readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import type { Settings } from "../../config/settings.ts";
 
-/** The context that kubectl would use here by default: the first that its files name. */
+export interface KubeContext {
+  name: string;
+  /** Its entry: cluster, user and namespace. Absent when no file defines the name. */
+  entry?: { cluster?: string; user?: string; namespace?: string } | undefined;
+}
+
+interface Kubeconfig {
+  current: string;
+  contexts: { name?: string; context?: KubeContext["entry"] }[];
+}
+
+const cache = new Map<string, { stamp: string; config: Kubeconfig }>();
+
+/** The files that kubectl and helm merge, or only the one that `--kubeconfig` names. */
+export function kubeconfigFiles(settings: Settings, cwd: string, named?: string): string[] {
+  const listed = (settings.env.KUBECONFIG || join(settings.home, ".kube/config")).split(delimiter).filter(Boolean);
+  return (named ? [named] : listed).map((file) => resolve(cwd, file));
+}
+
+/** The named context, else the current one. As in kubectl, the first file that has a value wins. */
+export async function findKubeContext(files: string[], named?: string): Promise<KubeContext | undefined> {
+  const configs = (await Promise.all(files.map(readKubeconfig))).filter((config) => config !== undefined);
+  const name = named || configs.find(({ current }) => current)?.current;
+  if (!name) return undefined;
+  const entry = configs.flatMap(({ contexts }) => contexts).find((each) => each?.name === name)?.context;
+  return { name, entry: entry && { cluster: entry.cluster, user: entry.user, namespace: entry.namespace } };
+}
+
+/** The context that kubectl would use here by default. */
 export async function currentKubeContext(settings: Settings): Promise<string | undefined> {
-  const { parse } = await import("yaml");
-  for (const file of (settings.env.KUBECONFIG || join(settings.home, ".kube/config")).split(delimiter)) {
-    try {
-      const context: unknown = parse(readFileSync(file, "utf8"))?.["current-context"];
-      if (context) return String(context);
-    } catch {
-      // kubectl passes over a missing file, and reports a broken one itself.
-    }
+  return (await findKubeContext(kubeconfigFiles(settings, settings.cwd)))?.name;
+}
+
+async function readKubeconfig(file: string): Promise<Kubeconfig | undefined> {
+  try {
+    const stats = statSync(file, { bigint: true });
+    if (!stats.isFile()) return undefined;
+    const stamp = `${stats.ino} ${stats.size} ${stats.ctimeNs}`;
+    const known = cache.get(file);
+    if (known?.stamp === stamp) return known.config;
+    const text = readFileSync(file, "utf8");
+    const { parse } = await import("yaml");
+    const parsed = parse(text, { uniqueKeys: false, logLevel: "error" });
+    const current = typeof parsed["current-context"] === "string" ? parsed["current-context"] : "";
+    const config = { current, contexts: Array.isArray(parsed.contexts) ? parsed.contexts : [] };
+    cache.set(file, { stamp, config });
+    return config;
+  } catch {
+    return undefined; // kubectl passes over a missing file, and reports a broken one itself.
   }
-  return undefined;
 }

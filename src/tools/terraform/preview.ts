@@ -1,0 +1,45 @@
+import { chmodSync, copyFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { PRIVATE_FILE } from "../../core/state-files.ts";
+import { type Argument, flagList, lastValue, only, operands, without, wordsOf } from "../cli/arguments.ts";
+import type { Previewer } from "../cli/previewer.ts";
+import type { CliPreview } from "../cli/program.ts";
+
+/** What `apply` still takes when it is given a saved plan. */
+const APPLYING = flagList(`-backup -compact-warnings -concise -json -lock -lock-timeout -no-color -parallelism -state
+  -state-out -show-sensitive`);
+const NOT_PLANNING = flagList("-auto-approve -backup -input -json -no-color -out -show-sensitive -state-out");
+
+/** Saves a plan where no tool can reach it and shows it. The run then applies that file. */
+export async function previewTerraform(found: Argument[], previewer: Previewer): Promise<CliPreview | undefined> {
+  const [verb, planFile, ...surplus] = operands(found);
+  if (verb !== "apply" && verb !== "destroy") return undefined;
+  if (surplus.length > 0 || (planFile && verb === "destroy") || only(found, ["--"]).length > 0) {
+    throw new Error("the command has more operands than Terraform takes.");
+  }
+  const verbAt = found.findIndex(({ flag }) => !flag);
+  const global = wordsOf(found.slice(0, verbAt));
+  const options = found.slice(verbAt + 1).filter(({ flag }) => flag);
+  const saved = join(previewer.context.scratchDir(), "plan");
+
+  let text: string;
+  if (planFile) {
+    const source = resolve(previewer.plan.target.cwd ?? "", lastValue(found, "-chdir") ?? "", planFile);
+    if (!statSync(source).isFile()) throw new Error(`${planFile} is not a plan file.`);
+    copyFileSync(source, saved);
+    const show = [...global, "show", "-no-color"];
+    text = await previewer.read([...show, saved], { gradedAs: [...show, planFile] });
+  } else {
+    const mode = verb === "destroy" ? ["-destroy"] : [];
+    const plan = [...global, "plan", ...mode, "-input=false", "-no-color", ...wordsOf(without(options, NOT_PLANNING))];
+    text = await previewer.read([...plan, `-out=${saved}`], { gradedAs: plan });
+  }
+  chmodSync(saved, PRIVATE_FILE);
+  const kept = planFile ? options : only(options, APPLYING);
+  return { text: tidy(text), pin: { args: [...global, "apply", ...wordsOf(kept), saved] } };
+}
+
+/** Leaves out the progress lines, which in a large state outnumber the changes. */
+function tidy(plan: string): string {
+  return plan.replace(/^\S.*: (?:Refreshing state\.\.\.|Reading\.\.\.|Read complete after ).*\n/gm, "").trim();
+}
