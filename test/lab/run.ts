@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { installClients } from "../clients/install.ts";
 import { enterLab } from "./components/lab.ts";
 
 const args = process.argv.slice(2);
-await enterLab();
+await enterLab(args[args.indexOf("--project") + 1] === "clients" ? installClients : undefined);
 
 const vitest = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
 process.exit(spawnSync(process.execPath, [vitest, "run", ...args], { stdio: "inherit" }).status ?? 1);
