@@ -1,5 +1,6 @@
 import type { Approver } from "../runtime/approvals/request.ts";
 import type { Runtime } from "../runtime/types.ts";
+import { AGENT_CALLER } from "./context.ts";
 import type { AgentAnswer, AgentEvent } from "./events.ts";
 import { chooseModel } from "./model/choice.ts";
 
@@ -37,5 +38,5 @@ export interface AgentOptions {
 export async function createAgent(runtime: Runtime, options: AgentOptions = {}): Promise<Agent> {
   const choice = chooseModel(runtime.settings, options.model);
   const { openAgent } = await import("./open.ts");
-  return openAgent(runtime.as({ caller: "agent" }), choice);
+  return openAgent(runtime.as({ caller: AGENT_CALLER }), choice);
 }

@@ -6,7 +6,6 @@ import { isId } from "../core/id.ts";
 import { namesIn } from "../core/state-files.ts";
 import { clip } from "../core/text.ts";
 import { type JournalRecord, textOf } from "./records.ts";
-import { incidentReport } from "./report.ts";
 import type { Conversation, ConversationSummary, TranscriptEntry } from "./transcript.ts";
 
 export const FORMAT_VERSION = 1;
@@ -45,7 +44,8 @@ export class ConversationStore {
   }
 
   /** The conversation as an incident report. */
-  exportMarkdown(id: string): string {
+  async exportMarkdown(id: string): Promise<string> {
+    const { incidentReport } = await import("./report.ts");
     return incidentReport(this.load(id));
   }
 

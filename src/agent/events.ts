@@ -20,7 +20,9 @@ export type AgentEvent =
   | { type: "retry"; attempt: number; delay_ms: number; reason: string }
   /** The totals for this question so far. */
   | { type: "usage"; usage: Usage }
-  /** Each of the three gives the call as it now stands. A call that is not understood is never graded. */
-  | { type: "call_started" | "call_graded" | "call_finished"; call: CallEntry }
+  /** Each of these gives the call as it now stands. A call that is not understood is never graded. */
+  | { type: "call_started" | "call_graded"; call: CallEntry }
+  /** `data` is the result's typed form, which is not saved. */
+  | { type: "call_finished"; call: CallEntry; data?: unknown }
   | { type: "call_progress"; id: string; message: string }
   | { type: "done"; answer: AgentAnswer };

@@ -3,13 +3,13 @@ import { OpsbeltError } from "../core/errors.ts";
 import { counted } from "../core/text.ts";
 import type { Runtime } from "../runtime/types.ts";
 import type { Agent, AskOptions } from "./agent.ts";
+import { digestContext } from "./context.ts";
 import { ConversationStore } from "./conversations.ts";
 import type { AgentAnswer, AgentEvent } from "./events.ts";
 import { Journal } from "./journal.ts";
 import { Loop } from "./loop/loop.ts";
 import type { ModelChoice } from "./model/choice.ts";
-import { connect } from "./model/connect.ts";
-import { Model } from "./model/model.ts";
+import { openModel } from "./model/model.ts";
 import { systemPrompt } from "./prompt/system.ts";
 
 const MAX_QUESTION = 100_000;
@@ -19,7 +19,7 @@ export async function openAgent(runtime: Runtime, choice: ModelChoice): Promise<
   const { redactor } = runtime.output;
   const system = systemPrompt(runtime);
   const tools = runtime.tools();
-  const model = new Model(choice, await connect(choice, runtime.settings.env), runtime);
+  const model = await openModel(choice, runtime);
   const store = new ConversationStore(runtime.settings);
   /** Conversations that the disk would not take. They can go on for as long as this process does. */
   const unsaved = new Map<string | undefined, Journal>();
@@ -36,7 +36,7 @@ export async function openAgent(runtime: Runtime, choice: ModelChoice): Promise<
         process.emitWarning(error as Error);
       }
     };
-    const context = await digest(options.context, text, runtime);
+    const context = await digestContext(options.context, runtime);
     const journal = unsaved.get(options.conversation) ?? new Journal(store, redactor, options.conversation);
     unsaved.delete(journal.id);
     journal.begin(text, model.name);
@@ -72,13 +72,4 @@ function checked(question: unknown): string {
   if (text.length <= MAX_QUESTION) return text;
   const limit = counted(MAX_QUESTION, "character");
   throw new OpsbeltError("invalid", `The question is over ${limit}. Pipe long text in, or pass it as context.`);
-}
-
-/** Context takes the same exit as a command's output, and the model can page through what was left out. */
-async function digest(context: AskOptions["context"], focus: string, runtime: Runtime): Promise<string> {
-  if (!context) return "";
-  const capture = runtime.output.capture({ owner: runtime.caller });
-  for await (const chunk of typeof context === "string" ? [context] : context) capture.write("stdout", chunk);
-  const { text, outputId } = capture.finish(runtime.settings.output.max_characters, { focus });
-  return text.trimEnd() + (outputId ? `\n[output_id=${outputId}]` : "");
 }

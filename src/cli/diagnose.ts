@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { checkModel } from "../agent/doctor.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Check } from "../core/check.ts";
 import { messageOf } from "../core/errors.ts";
@@ -18,6 +19,10 @@ export async function diagnose(runtime: Runtime, signal: AbortSignal): Promise<C
     checkState(settings),
     checkPrograms(settings, signal),
     checkHosts(settings, ssh, signal),
+    settings.mcp_servers.length > 0
+      ? import("../tools/external/index.ts").then((external) => external.checkServers(settings))
+      : [],
+    checkModel(runtime, signal),
   ]);
   return output.redactor.data(groups.flat());
 }

@@ -4,18 +4,39 @@ import { suggestion } from "../core/text.ts";
 import { matchesAny, matchesWildcard } from "../core/wildcard.ts";
 import type { Toolbox } from "../runtime/runtime.ts";
 import type { Tool } from "../runtime/tool.ts";
+import type { ExternalTools } from "../tools/external/index.ts";
+import { mayName } from "../tools/external/names.ts";
 import { ALWAYS, CLI_TOOLS, type Loader, SERVICE_TOOLSETS, TOOLSETS } from "../tools/toolsets.ts";
 
 const DEFAULT_TOOLSETS = ["file", "shell", "http", "ssh"];
 const ALL_LOADERS = [CLI_TOOLS, ...Object.values(TOOLSETS).flat()];
 
-/** The tools that the configuration turns on, and the user's own. */
+/** The tools that the configuration turns on, those of external MCP servers, and the user's own. */
 export async function openToolbox(settings: Settings, custom: Tool[]): Promise<Toolbox> {
   const [always, builtIn] = await Promise.all([load(ALWAYS), fromConfiguration(settings)]);
-  const offered = [...builtIn, ...custom];
-  refuseRepeatedNames([...offered, ...always]);
-  const tools = settings.tools ? byName(settings.tools, offered, always, settings) : offered;
-  return { tools, always, explainAbsent: (name) => explainAbsent(name, settings), close: async () => {} };
+  const external = await fromServers(settings);
+  try {
+    const offered = [...builtIn, ...(external?.tools ?? []), ...custom];
+    refuseRepeatedNames([...offered, ...always]);
+    const excused = (pattern: string): boolean => external?.explainAbsent(pattern) !== undefined;
+    return {
+      tools: settings.tools ? byName(settings.tools, { offered, always, excused }, settings) : offered,
+      always,
+      explainAbsent: async (name) => external?.explainAbsent(name) ?? explainAbsent(name, settings),
+      close: async () => external?.close(),
+    };
+  } catch (error) {
+    await external?.close();
+    throw error;
+  }
+}
+
+/** With `tools:`, a server starts only if one of its tools could be named there. */
+async function fromServers(settings: Settings): Promise<ExternalTools | undefined> {
+  const servers = settings.mcp_servers.filter(
+    ({ name }) => settings.tools?.some((wanted) => mayName(wanted, name)) ?? true,
+  );
+  return servers.length > 0 ? (await import("../tools/external/index.ts")).openServers(servers, settings) : undefined;
 }
 
 /** With `tools:`, loading stops at the first toolsets that have every name: loading them all slows start-up. */
@@ -50,10 +71,15 @@ async function fromToolsets(settings: Settings): Promise<Tool[]> {
   return [...(named ? chosen : chosen.filter(isAvailable)), ...programs.filter(isAvailable)];
 }
 
-function byName(patterns: string[], offered: Tool[], always: Tool[], settings: Settings): Tool[] {
+/** A pattern for the tools of a server that is down is `excused` from matching. */
+function byName(
+  patterns: string[],
+  { offered, always, excused }: { offered: Tool[]; always: Tool[]; excused(pattern: string): boolean },
+  settings: Settings,
+): Tool[] {
   const names = [...offered, ...always].map(({ name }) => name);
   for (const [index, pattern] of patterns.entries()) {
-    if (names.some((name) => matchesWildcard(pattern, name))) continue;
+    if (names.some((name) => matchesWildcard(pattern, name)) || excused(pattern)) continue;
     const fix = `${suggestion(pattern, names)} "opsbelt tools --toolsets all" lists every tool.`;
     throw new OpsbeltError("invalid", `${settings.locate(["tools", index])}: no tool matches "${pattern}".${fix}`);
   }

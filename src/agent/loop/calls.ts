@@ -75,7 +75,7 @@ async function runCall(
       if ("by" in reply && !asking.aborted) call = { ...call, approval: { verdict: reply.verdict, by: reply.by } };
       return reply;
     });
-  const { data: _forPrograms, ...result } = await runtime.call(tool, args, {
+  const { data, ...result } = await runtime.call(tool, args, {
     signal,
     approver: askAndNote,
     waitForChange: true,
@@ -90,7 +90,7 @@ async function runCall(
   });
   const finished = { ...call, result, duration_ms: Math.round(performance.now() - since) };
   journal.add(finished);
-  emit({ type: "call_finished", call: finished });
+  emit({ type: "call_finished", call: finished, ...(data === undefined ? {} : { data }) });
   return finished;
 }
 

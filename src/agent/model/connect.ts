@@ -1,7 +1,7 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import type { Env } from "../../core/process.ts";
+import { fetchFor } from "../../tools/external/fetch.ts";
 import type { ModelChoice } from "./choice.ts";
-import { modelFetch } from "./fetch.ts";
 
 /** A provider's model, and what sets its requests apart. */
 export interface Connection {
@@ -19,7 +19,7 @@ const NO_KEY = "none";
 /** Loads the one provider's SDK. */
 export async function connect(choice: ModelChoice, env: Env): Promise<Connection> {
   const { provider, id, baseUrl: baseURL, apiKey = NO_KEY } = choice;
-  const shared = { baseURL, fetch: await modelFetch(baseURL, env) };
+  const shared = { baseURL, fetch: await fetchFor(baseURL, env) };
   switch (provider) {
     case "anthropic": {
       const { createAnthropic } = await import("@ai-sdk/anthropic");

@@ -4,7 +4,7 @@ import { OpsbeltError } from "../../core/errors.ts";
 import type { Runtime, ToolInfo } from "../../runtime/types.ts";
 import type { AgentEvent } from "../events.ts";
 import type { ModelChoice } from "./choice.ts";
-import type { Connection } from "./connect.ts";
+import { type Connection, connect } from "./connect.ts";
 import { classify } from "./failure.ts";
 import { type ModelReply, readReply } from "./reply.ts";
 
@@ -21,6 +21,10 @@ export interface ModelRequest {
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 120_000;
+
+export async function openModel(choice: ModelChoice, runtime: Runtime): Promise<Model> {
+  return new Model(choice, await connect(choice, runtime.settings.env), runtime);
+}
 
 /** One model, whichever provider serves it. */
 export class Model {
