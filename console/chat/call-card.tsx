@@ -19,7 +19,7 @@ import { useShared } from "../lib/context.ts";
 import { duration, shown, timeAs } from "../lib/format.ts";
 import { RiskBadge, type Tone } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { FullOutput, ResultText } from "../parts/result.tsx";
+import { ResultText } from "../parts/result.tsx";
 import { Chart } from "./chart.tsx";
 import { Fleet } from "./fleet.tsx";
 
@@ -70,7 +70,6 @@ export function CallCard({ call, live }: { call: ShownCall; live: boolean }): VN
       {open && !result && !live && (
         <p class="output muted">No result was saved. It is running in another process, or the audit has its outcome.</p>
       )}
-      {open && <FullOutput id={result?.output_id} />}
     </article>
   );
 }

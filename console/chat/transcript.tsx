@@ -9,7 +9,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Loading, Problem } from "../parts/states.tsx";
 import { CallCard } from "./call-card.tsx";
 
-export function Transcript({ entries, running, retry }: ConversationUpdate): VNode {
+export function Transcript({ entries, running, retry, unsaved }: ConversationUpdate): VNode {
   const question = entries.findLastIndex(({ type }) => type === "user");
   const isCalling = entries.slice(question).some((entry) => entry.type === "call" && !entry.result);
   return (
@@ -17,6 +17,7 @@ export function Transcript({ entries, running, retry }: ConversationUpdate): VNo
       {entries.map((entry, index) => (
         <Entry key={entry.type === "call" ? entry.id : index} entry={entry} live={running && index > question} />
       ))}
+      <Problem error={unsaved && `This conversation lasts only until opsbelt serve stops: ${unsaved}`} />
       {running && !isCalling && <Loading>{retry ? `Trying the model again: ${shown(retry)}` : "Working"}</Loading>}
     </div>
   );

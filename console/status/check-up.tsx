@@ -7,7 +7,7 @@ import { api } from "../lib/api.ts";
 import { useLoad } from "../lib/requests.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { FullOutput, ResultText } from "../parts/result.tsx";
+import { ResultText } from "../parts/result.tsx";
 import { Loading, Problem } from "../parts/states.tsx";
 
 /** The read-only check-up of a host, or of this machine. It needs no model. */
@@ -41,10 +41,5 @@ function Findings({ host }: { host: string | undefined }): VNode {
     );
   }
   if (error || !value || value.status === "error") return <Problem error={error ?? value?.text} retry={reload} />;
-  return (
-    <>
-      <ResultText result={value} />
-      <FullOutput id={value.output_id} />
-    </>
-  );
+  return <ResultText result={value} />;
 }

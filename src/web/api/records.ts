@@ -23,6 +23,7 @@ const outputQuery = z.strictObject({
   grep: z.string().optional(),
   context: whole.min(0).max(100).optional(),
   start: whole.optional(),
+  column: whole.min(1).optional(),
 });
 
 /** The audit and the stored outputs, of every caller: the person at the console owns them all. */
@@ -31,7 +32,11 @@ export function recordRoutes({ settings, output }: Runtime): Hono<WebEnv> {
     .get("/audit", async (context) => context.json(readAudit(settings.stateDir, await inputOf(context, auditQuery))))
     .get("/audit/verification", async (context) => context.json(await verifyAudit(settings.stateDir)))
     .get("/outputs/:id", async (context) => {
-      const options = { ...(await inputOf(context, outputQuery)), budget: PAGE_CHARACTERS };
+      const options = {
+        ...(await inputOf(context, outputQuery)),
+        budget: PAGE_CHARACTERS,
+        signal: context.req.raw.signal,
+      };
       return context.json(await output.store.read(context.req.param("id"), options));
     });
 }

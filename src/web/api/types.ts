@@ -69,6 +69,8 @@ export interface ConversationUpdate extends Watched {
   running: boolean;
   /** Why the model is being asked again. */
   retry?: string | undefined;
+  /** Why the conversation is only in this server's memory. */
+  unsaved?: string | undefined;
   /** `entries` replaces everything from this index on. */
   from: number;
   entries: ShownEntry[];

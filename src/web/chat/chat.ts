@@ -19,6 +19,7 @@ export class Chat {
   readonly #figures: FigureStore;
   readonly #runtime: Runtime;
   readonly #questions: Questions;
+  /** Those at work, and those that a full disk would not take. */
   readonly #turns = new Map<string, Turn>();
   #agent: Agent | undefined;
 
@@ -33,7 +34,7 @@ export class Chat {
   }
 
   running(): string[] {
-    return [...this.#turns.keys()];
+    return [...this.#turns].flatMap(([id, turn]) => (turn.running ? id : []));
   }
 
   /** Gives the conversation's id as soon as the work has begun. */
@@ -41,11 +42,11 @@ export class Chat {
     this.#agent ??= await (await import("../../agent/agent.ts")).createAgent(this.#runtime);
     const agent = this.#agent;
     if (conversation) this.#refuseIfRunning(conversation);
-    if (this.#turns.size >= MAX_TURNS) {
+    if (this.running().length >= MAX_TURNS) {
       throw new Refusal(429, `The agent is already working on ${MAX_TURNS} questions. Stop one, or wait.`);
     }
     const text = this.#runtime.output.redactor.text(question);
-    const earlier = conversation ? this.#saved(conversation) : [];
+    const earlier = (conversation && this.news(conversation, "")?.entries) || [];
     const turn = new Turn([...earlier, { type: "user", time: new Date().toISOString(), text }]);
     const approver: Approver = (request, signal) => {
       turn.asks(request);
@@ -60,13 +61,16 @@ export class Chat {
           this.#turns.set(id, turn);
           resolve(id);
         }
-        const finished = event.type === "call_finished" && "data" in event;
+        const finished = event.type === "call_finished";
         turn.apply(event, finished ? this.#figures.save(id, event.call.id, event.data) : undefined);
       };
       agent
         .ask(question, { conversation, approver, signal: turn.stop.signal, onEvent })
-        .catch(reject)
-        .finally(() => this.#turns.delete(id));
+        .then(({ unsaved }) => unsaved || this.#turns.delete(id))
+        .catch((error) => {
+          this.#turns.delete(id);
+          reject(error);
+        });
     });
   }
 
@@ -87,11 +91,12 @@ export class Chat {
   remove(id: string): void {
     this.#refuseIfRunning(id);
     this.store.remove(id);
+    this.#turns.delete(id);
     this.#figures.sweep();
   }
 
   #refuseIfRunning(id: string): void {
-    if (this.#turns.has(id))
+    if (this.#turns.get(id)?.running)
       throw new Refusal(409, "The agent is still working in this conversation. Stop it, or wait.");
   }
 

@@ -24,6 +24,7 @@ const fleet = z.object({
       exit_code: z.number().optional(),
       stdout: z.string().default(""),
       stderr: z.string().default(""),
+      message: z.string().default(""),
     }),
   ),
 });
@@ -40,7 +41,10 @@ export function figureOf(data: unknown): Figure | undefined {
   const outputOf = (...streams: string[]): string => streams.flatMap((text) => text.trimEnd() || []).join("\n");
   return {
     kind: "fleet",
-    hosts: hosts.map(({ stdout, stderr, ...row }) => ({ ...row, output: clip(outputOf(stdout, stderr), room) })),
+    hosts: hosts.map(({ stdout, stderr, message, ...row }) => ({
+      ...row,
+      output: clip(outputOf(message, stdout, stderr), room),
+    })),
   };
 }
 

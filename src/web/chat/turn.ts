@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../../agent/events.ts";
+import type { AgentAnswer, AgentEvent } from "../../agent/events.ts";
 import { newId } from "../../core/id.ts";
 import type { ApprovalRequest } from "../../runtime/approvals/request.ts";
 import type { ConversationUpdate, Figure, ShownCall, ShownEntry } from "../api/types.ts";
@@ -14,10 +14,15 @@ export class Turn {
   /** Where the reply that is streaming stands. */
   #reply: number | undefined;
   #retry: string | undefined;
+  #answer: AgentAnswer | undefined;
 
   constructor(entries: ShownEntry[]) {
     this.#entries = entries;
     this.#changed = entries.map(() => 0);
+  }
+
+  get running(): boolean {
+    return !this.#answer;
   }
 
   apply(event: AgentEvent, figure: Figure | undefined): void {
@@ -32,6 +37,12 @@ export class Turn {
         this.#write(() => "");
         this.#retry = event.reason;
         break;
+      case "done": {
+        const { status, reason, rounds, usage } = event.answer;
+        this.#answer = event.answer;
+        this.#put(this.#entries.length, { type: "end", time: new Date().toISOString(), status, reason, rounds, usage });
+        break;
+      }
       case "call_progress":
         this.#updateCall((call) => call.id === event.id, { progress: event.message });
         break;
@@ -57,7 +68,8 @@ export class Turn {
     const first = turn === this.#id ? this.#changed.findIndex((changed) => changed > Number(revision)) : 0;
     const from = first < 0 ? this.#entries.length : first;
     const cursor = `${this.#id}:${this.#revision}`;
-    return { cursor, running: true, retry: this.#retry, from, entries: this.#entries.slice(from) };
+    const state = { running: this.running, retry: this.#retry, unsaved: this.#answer?.unsaved };
+    return { cursor, ...state, from, entries: this.#entries.slice(from) };
   }
 
   #write(change: (text: string) => string): void {
