@@ -19,7 +19,7 @@ test("the data holds a port that was just opened, and the real size of memory", 
   const server = createServer();
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => server.close());
-  const result = await (await sandbox().runtime()).call("host_check");
+  const result = await (await sandbox().runtime()).call("host_check", { host: "localhost" });
   expect(result).toMatchObject({ status: "ok", risk: "safe" });
   const [report] = result.data.hosts;
   expect(report.listening).toContainEqual(
@@ -61,7 +61,7 @@ test("reads a machine with BSD tools", async () => {
   expect(execFileSync("uname", ["-s"], { env: box.env, encoding: "utf8" })).toBe("Darwin\n");
 
   const { text, data } = await (await box.runtime()).call("host_check");
-  expect(text).toContain("studio.local (Darwin 24.1.0, up 25 h)");
+  expect(text).toMatch(/^This machine \(studio\.local\): .*System +Darwin 24\.1\.0, up 25 h/s);
   expect(text).toContain("/System/Volumes/Data is 96% full: 20 GiB of 460 GiB free.");
   expect(text).toMatch(/Load +1\.52 1\.80 2\.01 on 8 cores/);
   expect(text).toMatch(/Memory +3 GiB of 16 GiB available/);

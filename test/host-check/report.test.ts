@@ -4,6 +4,7 @@ import { fleetText } from "../../src/tools/host-check/fleet-text.ts";
 import { hostText } from "../../src/tools/host-check/host-text.ts";
 import { parseReadings } from "../../src/tools/host-check/parse/readings.ts";
 import { LINE_BYTES } from "../../src/tools/host-check/script.ts";
+import { sandbox } from "../support/sandbox.ts";
 
 /** A report from lines as the script prints them. */
 function report(lines, { host = "web1", redact = (text) => text } = {}) {
@@ -160,4 +161,16 @@ test("a large fleet's table puts trouble first and counts what does not fit", ()
   const shown = lines.filter((line) => /^ok\d/.test(line)).length;
   expect(lines.at(-1)).toBe(`and ${500 - shown} more: ${500 - shown} ok`);
   expect(text.length).toBeLessThan(2_200);
+});
+
+test("every next step that a finding suggests is a read", async () => {
+  const { findings } = report([
+    ...["begin mount /mnt/my nfs", "mounts ro ext4 /data", disk(99), "disks inodes", disk(99)],
+    ...["units api@1.service loaded failed failed", "errors from journal", "errors oops"],
+    ...[...sampled(2), "processes count 900 80 9", "processes 7 app 190 10 - java"],
+  ]);
+  const runtime = await sandbox().runtime();
+  const steps = findings.flatMap(({ next }) => next ?? []);
+  expect(steps).toHaveLength(9);
+  for (const step of steps) expect([step, (await runtime.assess(step)).risk]).toEqual([step, "safe"]);
 });

@@ -66,6 +66,18 @@ describe("on a systemd host", () => {
     expect(text).toMatch(/TCP ports .* 80 httpd\[\d+\]/);
   });
 
+  test("a port that many workers share is listed with their master", async () => {
+    await host.exec("nginx -g 'worker_processes 40;'");
+    onTestFinished(() => host.exec("nginx -s stop; while [ -e /run/nginx.pid ]; do sleep 0.1; done"));
+    const master = await waitFor("the workers", () => host.exec('[ "$(pgrep -cx nginx)" = 41 ] && cat /run/nginx.pid'));
+    expect((await check("web1")).report.listening).toContainEqual({
+      address: "*",
+      port: 80,
+      process: "nginx",
+      pid: Number(master),
+    });
+  });
+
   test("a hog is the first process, with its unit", async () => {
     await stage(stageCpuHog);
     const { report } = await check("web1");
@@ -114,7 +126,7 @@ test("reads a read-only BusyBox container, and its memory limit", async () => {
     expect.objectContaining({ mount: "/data", size_bytes: 2 ** 20, inodes_used_percent: 0 }),
   );
   expect(readings.listening).toEqual([{ address: "127.0.0.1", port: 8080 }]);
-  expect(readings.processes.top.map(({ name }) => name)).toContain("httpd");
+  expect(readings.processes.top.map(({ name }) => name)).toEqual(["httpd"]);
   expect(readings.not_checked.map(({ section }) => section)).toEqual(["units", "errors"]);
   expect(findingsOf(readings).filter(({ severity }) => severity === "critical")).toEqual([]);
 });

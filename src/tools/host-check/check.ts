@@ -7,7 +7,7 @@ import { findingsOf } from "./findings.ts";
 import { fleetText } from "./fleet-text.ts";
 import { hostText } from "./host-text.ts";
 import { parseReadings } from "./parse/readings.ts";
-import type { HostCheckData, Report, Unchecked } from "./report.ts";
+import { type HostCheckData, LOCAL, type Report, type Unchecked } from "./report.ts";
 import { SCRIPT } from "./script.ts";
 
 const MAX_OUTPUT_CHARACTERS = 4_000_000;
@@ -40,7 +40,7 @@ export async function checkHosts(hosts: string[] | undefined, context: RunContex
 }
 
 async function checkOne(name: string | undefined, { local, ssh, signal, output }: RunContext): Promise<Checked> {
-  const host = name ?? "local";
+  const host = name ?? LOCAL;
   const { sink, streams } = collector();
   const options = { sink, signal, change: false };
   // Through sh, whatever the login shell is.

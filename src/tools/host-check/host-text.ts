@@ -1,17 +1,16 @@
 import { clip, counted, table } from "../../core/text.ts";
 import { age, size } from "./figures.ts";
-import type { Errors, Finding, Listener, Report } from "./report.ts";
+import { type Errors, type Finding, type Listener, LOCAL, type Report } from "./report.ts";
 
 const SHOWN = { findings: 12, disks: 12, ports: 30, errors: 8 };
 
 /** One host's report: findings, then a short section for each reading. `data` has what is left out. */
 export function hostText(report: Report): string {
-  const { host, hostname, os, uptime_seconds, findings, not_checked } = report;
-  const name = host === "local" ? hostname || host : host;
-  const about = [os, ...(uptime_seconds === undefined ? [] : [`up ${age(uptime_seconds)}`])].join(", ");
+  const { host, hostname, findings, not_checked } = report;
+  const name = host === LOCAL ? `This machine (${hostname})` : host;
   const skipped = not_checked.map(({ section, reason }) => `${section} (${reason})`);
   return [
-    [`${name} (${about}): ${findings.length === 0 ? "no findings" : counted(findings.length, "finding")}`],
+    [`${name}: ${findings.length === 0 ? "no findings" : counted(findings.length, "finding")}`],
     first(SHOWN.findings, findings).map(findingText),
     summary(report),
     disks(report),
@@ -35,8 +34,8 @@ function findingText(finding: Finding | string): string {
   return `${finding.severity.toUpperCase().padEnd(10)}${finding.message}${next}`;
 }
 
-function summary({ load, cores, memory, processes, failed_units, listening }: Report): string[] {
-  const rows: string[][] = [];
+function summary({ os, uptime_seconds, load, cores, memory, processes, failed_units, listening }: Report): string[] {
+  const rows = [["System", uptime_seconds === undefined ? os : `${os}, up ${age(uptime_seconds)}`]];
   if (load) {
     const busy = processes?.cpu_percent ? `, ${processes.cpu_percent.busy}% busy now` : "";
     rows.push([
@@ -61,7 +60,7 @@ function summary({ load, cores, memory, processes, failed_units, listening }: Re
       ).join(", ") || "none",
     ]);
   if (listening) rows.push(["TCP ports", first(SHOWN.ports, listening.map(portText)).join(", ") || "none"]);
-  return rows.length > 0 ? [table(rows)] : [];
+  return [table(rows)];
 }
 
 function portText({ address, port, process, pid }: Listener): string {

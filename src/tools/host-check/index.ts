@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { OpsbeltError } from "../../core/errors.ts";
 import type { DeclaredEffect } from "../../core/plan.ts";
+import { knownHosts } from "../../exec/ssh/hosts.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 
 const EFFECT: DeclaredEffect = {
@@ -22,7 +23,9 @@ const hostCheck = defineTool({
   examples: [{}],
   timeout: 60,
   readOnly: true,
-  async plan({ host }, { settings, ssh }) {
+  async plan({ host: asked }, { settings, ssh }) {
+    const meansHere = asked !== undefined && /^local(host)?$/i.test(asked) && !knownHosts(settings).includes(asked);
+    const host = meansHere && !isOff("shell", settings) ? undefined : asked;
     if (host !== undefined && isOff("ssh", settings)) {
       throw new OpsbeltError("invalid", "The toolset ssh is off, so only this machine can be checked. Leave host out.");
     }

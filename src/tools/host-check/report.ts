@@ -1,3 +1,6 @@
+/** This machine's `host`, as in rules. */
+export const LOCAL = "local";
+
 export type Severity = "critical" | "warning" | "note";
 
 export interface Finding {
@@ -110,7 +113,7 @@ export interface Unchecked {
   error: string;
 }
 
-/** The `data` of `host_check`. This machine's `host` is `local`. */
+/** The `data` of `host_check`. */
 export interface HostCheckData {
   hosts: (Report | Unchecked)[];
 }

@@ -122,8 +122,12 @@ units() {
 }
 ports() {
   if [ "$system" != Linux ]; then netstat -an -p tcp | grep LISTEN; return; fi
-  $limit ss -tlnp || $limit netstat -tlnp || { grep -h ' 0A ' /proc/net/tcp /proc/net/tcp6; [ -r /proc/net/tcp ]; } ||
-    echo "! needs ss, netstat or /proc"
+  list=$($limit ss -tlnp) || list=$($limit netstat -tlnp) || {
+    list=$(grep -h ' 0A ' /proc/net/tcp /proc/net/tcp6)
+    [ -r /proc/net/tcp ] || echo "! needs ss, netstat or /proc"
+  }
+  # ss names every worker that shares a port, and pads all lines to match.
+  printf '%s\n' "$list" | sed 's/(("[^)]*).*(\("[^"]*",pid=\)/((\1/; s/  */ /g'
 }
 errors() {
   if [ -d /run/systemd/system ] && [ -n "$($limit journalctl --system -qn 1)" ]; then
@@ -149,7 +153,8 @@ exec 2>/dev/null </dev/null
 cd /
 export LC_ALL=C PATH="$PATH:/usr/bin:/bin:/usr/sbin:/sbin"
 system=$(uname -s) limit="timeout -s KILL ${PROBE_SECONDS + 1}"
-$limit true || limit=
+# This ends a probe that was given up on. The timeout of BusyBox is passed over: it leaves watchers behind.
+timeout --version >/dev/null || limit=
 probe() {
   printf 'begin %s\n' "$2"
   (
@@ -172,6 +177,7 @@ ${FACTS}${DISKS}${PROCESSES}${SERVICES}
   probes=$!
   wait $timer
   kill $probes
+  wait $probes
   echo end
 } | while IFS= read -r line; do
   printf '%s\n' "$line"
