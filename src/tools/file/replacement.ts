@@ -24,9 +24,10 @@ export function locate(text: string, edit: Edit, redactor: Redactor): Located {
   const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
   const [old = "", next = ""] = [edit.old, edit.new].map((each) => (isCrlf ? each.replace(/\r?\n/g, "\r\n") : each));
   const places: number[] = [];
-  const splitsSecret = (at: number): boolean => secrets.some(([start, end]) => start < at && at < end);
+  const splitsSecret = new Uint8Array(text.length);
+  for (const [start, end] of secrets) splitsSecret.fill(1, start + 1, end);
   for (let at = text.indexOf(old); at >= 0 && places.length < 2; at = text.indexOf(old, at + 1)) {
-    if (!splitsSecret(at) && !splitsSecret(at + old.length)) places.push(at);
+    if (!splitsSecret[at] && !splitsSecret[at + old.length]) places.push(at);
   }
   return { old, new: next, places, secrets };
 }

@@ -62,9 +62,11 @@ function compile(glob: string): RegExp {
   if (/^(?:\/|\.\.\/)/.test(glob)) {
     throw new OpsbeltError("invalid", "The pattern must be relative to path. Put the folder in path.");
   }
-  const alternatives = glob.split(/[/,]/).map((part) => part.match(/\*+/g)?.length ?? 0);
-  if (Math.max(...alternatives) > MAX_STARS) {
-    throw new OpsbeltError("invalid", `The pattern has more than ${MAX_STARS} stars in one name. Use fewer.`);
+  // Alternatives are tried one after another, so a group of them counts as its worst.
+  const starsIn = (text: string): number => text.match(/\*+/g)?.length ?? 0;
+  const worst = glob.replace(/\{[^{}]*\}/g, (group) => "*?".repeat(Math.max(...group.split(",").map(starsIn))));
+  if (starsIn(worst) > 2 * MAX_STARS || worst.split("/").some((name) => starsIn(name) > MAX_STARS)) {
+    throw new OpsbeltError("invalid", `The pattern has too many stars. Use at most ${MAX_STARS} in one name.`);
   }
   // Left alone, these would be read as a regular expression.
   const literal = glob.replace(/\\.|[()|+]/g, (found) => (found.length > 1 ? found : `[${found}]`));

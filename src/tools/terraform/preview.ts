@@ -1,5 +1,6 @@
 import { chmodSync, copyFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { messageOf } from "../../core/errors.ts";
 import { PRIVATE_FILE } from "../../core/state-files.ts";
 import { type Argument, flagList, lastValue, only, operands, without, wordsOf } from "../cli/arguments.ts";
 import type { Previewer } from "../cli/previewer.ts";
@@ -32,7 +33,11 @@ export async function previewTerraform(found: Argument[], previewer: Previewer):
   } else {
     const mode = verb === "destroy" ? ["-destroy"] : [];
     const plan = [...global, "plan", ...mode, "-input=false", "-no-color", ...wordsOf(without(options, NOT_PLANNING))];
-    text = await previewer.read([...plan, `-out=${saved}`], { gradedAs: plan });
+    text = await previewer.read([...plan, `-out=${saved}`], { gradedAs: plan }).catch((error) => {
+      throw new Error(
+        `${messageOf(error)}\nIf this is approved, Terraform plans again, and nobody sees that plan first.`,
+      );
+    });
   }
   chmodSync(saved, PRIVATE_FILE);
   const kept = planFile ? options : only(options, APPLYING);
