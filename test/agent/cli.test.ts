@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { expect, inject, test, vi } from "vitest";
 import { blocksOf, render } from "../../src/cli/chat/markdown.ts";
 import { diagnose } from "../../src/cli/diagnose.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -48,6 +50,13 @@ test("with no model, ask says what to set", async () => {
   expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("Set ANTHROPIC_API_KEY") });
 });
 
+test("examples/agent.mjs runs on the built library", async () => {
+  const { write, env, cwd } = await scripted([shell("df /"), ({ last }) => last]);
+  const library = join(dirname(inject("cli")), "index.js");
+  const file = write("agent.mjs", readFileSync("examples/agent.mjs", "utf8").replace('"opsbelt"', `"${library}"`));
+  expect((await promisify(execFile)(process.execPath, [file], { env, cwd })).stdout).toContain("[exit_code=0]");
+});
+
 test("doctor tries the model", async () => {
   const { runtime } = await scripted(["ok", { status: 400, message: "does not support tools" }], { env: { PATH: "" } });
   const opened = await runtime();
@@ -65,7 +74,7 @@ test.each([
   ],
   ["| 主机 | use |\n|-|-|\n| web1 | 9% |", "主机  use\nweb1  9%"],
   ["[docs](http://x.test)\x1b]0;title\x07", "docs (http://x.test)\\x1b]0;title\\x07"],
-  [`\`\`\`sh\n${"x ".repeat(40)}\n\`\`\``, "x ".repeat(40)],
+  [`\`\`\`sh\n${"x ".repeat(40)}\n\`\`\``, `\`\`\`sh\n${"x ".repeat(40)}\n\`\`\``],
 ])("Markdown for a terminal: %j", (markdown, shown) => {
   expect(render(blocksOf(markdown), 52, (_format, text) => text)).toBe(shown);
 });

@@ -23,7 +23,9 @@ test("a conversation is saved privately, listed, loaded and resumed", async () =
 
 test("after a crash it goes on, and the model learns that a call may have run", async () => {
   const change = "touch started; until [ -e done ]; do sleep 0.05; done; rm done";
-  const box = await scripted([shell("echo clue"), shell(change), ({ last }) => last], { config: ALLOW_CHANGES });
+  const box = await scripted([shell("echo clue"), shell(change), ({ messages }) => messages.at(-3).content], {
+    config: ALLOW_CHANGES,
+  });
   const { child, done } = box.start(["ask", "fix it"]);
   await vi.waitUntil(() => existsSync(join(box.cwd, "started")), { timeout: 20_000 });
   const [{ id }] = box.store.list();

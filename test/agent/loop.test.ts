@@ -199,12 +199,21 @@ describe("limits", () => {
 });
 
 test("an interruption stops the running command, and the conversation can go on", async () => {
-  const script = [shells("sleep 60", "touch later", "echo last"), ({ results }) => results.join("|")];
+  const script = [
+    shells("sleep 60", "touch later", "echo last"),
+    ({ messages }) =>
+      messages
+        .slice(3)
+        .map(({ content }) => content)
+        .join("|"),
+  ];
   const { agent, cwd } = await agentWith(script, { config: ALLOW_CHANGES });
   const stop = new AbortController();
   const onEvent = ({ type, call }) => type === "call_graded" && call.action === "touch later" && stop.abort();
   const { status, conversation } = await agent.ask("wait", { signal: stop.signal, onEvent });
   expect(status).toBe("interrupted");
   expect(existsSync(join(cwd, "later"))).toBe(false);
-  expect((await agent.ask("and?", { conversation })).text).toMatch(/Cancelled.*\|.*Nothing was run.*\|Not run/s);
+  expect((await agent.ask("and?", { conversation })).text).toMatch(
+    /Cancelled.*\|.*Nothing was run.*\|Not run.*\|.*only if I am asked/s,
+  );
 });

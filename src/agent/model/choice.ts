@@ -29,13 +29,13 @@ const DEFAULTS: Record<Provider, Defaults> = {
     keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     urlVariable: "ANTHROPIC_BASE_URL",
     url: "https://api.anthropic.com/v1",
-    model: "claude-sonnet-4-6",
+    model: "claude-sonnet-5-5",
   },
   openai: {
     keys: ["OPENAI_API_KEY"],
     urlVariable: "OPENAI_BASE_URL",
     url: "https://api.openai.com/v1",
-    model: "gpt-5.4",
+    model: "gpt-5.6",
   },
   google: {
     keys: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],

@@ -8,6 +8,7 @@ type ToolPart = Extract<LanguageModelV3Message, { role: "tool" }>["content"][num
 
 /** Anthropic caches up to a mark. The others cache a prefix that stays the same. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
+const LEFT_OFF = "(This work was stopped before its end. I take it up again only if I am asked to.)";
 const NEVER_STARTED = "Not run: the work was stopped before this call started.";
 const OUTCOME_UNKNOWN =
   "opsbelt ended while this call was under way. It may have run, in whole or in part: check before you repeat it.";
@@ -29,12 +30,15 @@ export function toMessages(
   const messages: LanguageModelV3Prompt = [{ role: "system", content: system, providerOptions: CACHE_MARK }];
   const usedIds = new Set<string>();
 
-  function addUserText(text: string): void {
-    // Some chat templates refuse two user messages in a row.
-    const last = messages.at(-1);
-    const earlier = last?.role === "user" ? last.content[0] : undefined;
-    if (earlier?.type === "text") earlier.text += `\n\n${text}`;
-    else messages.push({ role: "user", content: [{ type: "text", text }] });
+  function say(role: "user" | "assistant", text: string): void {
+    messages.push({ role, content: [{ type: "text", text }] });
+  }
+
+  function addQuestion(question: UserEntry): void {
+    // Else the model would take up a request that the person stopped. Some servers also refuse the order of roles.
+    const { role } = messages.at(-1) ?? {};
+    if (role === "user" || role === "tool") say("assistant", LEFT_OFF);
+    say("user", questionText(question));
   }
 
   function addReply({ parts, model: author }: ReplyRecord): void {
@@ -58,8 +62,8 @@ export function toMessages(
   }
 
   for (const record of records) {
-    if (record.type === "user") addUserText(questionText(record));
-    else if (record.type === "notice") addUserText(`[opsbelt] ${record.text}`);
+    if (record.type === "user") addQuestion(record);
+    else if (record.type === "notice") say("user", `[opsbelt] ${record.text}`);
     else if (record.type === "reply") addReply(record);
   }
   const last = messages.at(-1);

@@ -7,12 +7,13 @@ import { type Format, type Paint, RISK_FORMATS } from "./style.ts";
 
 const INDENT = " ".repeat(9);
 const NAMED_HOSTS = 3;
+const CHANGE_LENGTH = 600;
 
 /** A call that is under way, and its latest line of output. */
 export function runningLines(call: CallEntry, progress: string | undefined, spinner: string, paint: Paint): string[] {
   const seconds = Math.floor((Date.now() - Date.parse(call.time)) / 1000);
   const line = `${paint("cyan", spinner)} ${describe(call, paint)}${paint("dim", seconds > 0 ? ` · ${seconds} s` : "")}`;
-  return progress && progress !== "Running" ? [line, INDENT + paint("dim", cell(progress))] : [line];
+  return progress && progress !== "Running" ? [line, INDENT + paint("dim", fitted(progress))] : [line];
 }
 
 /** A call that has ended, and why when it did not go well. `verbose` shows all that the model got. */
@@ -28,8 +29,14 @@ export function finishedLines(call: CallEntry, verbose: boolean, paint: Paint): 
     ran ? paint("dim", wordDuration(ms)) : "",
   ];
   const head = [`${paint(format, mark)} ${describe(call, paint)}`, ...facts.filter(Boolean)].join(paint("dim", " · "));
-  const details = verbose ? visible(result?.text.replaceAll("\r\n", "\n") ?? "").split("\n") : explain(call).map(cell);
+  const details = verbose
+    ? visible(result?.text.replaceAll("\r\n", "\n") ?? "").split("\n")
+    : explain(call).map(fitted);
   return [head, ...details.map((line) => INDENT + paint("dim", line))];
+}
+
+function fitted(detail: string): string {
+  return clip(cell(detail), (process.stderr.columns || Number.POSITIVE_INFINITY) - INDENT.length - 1);
 }
 
 function explain({ result, approval }: CallEntry): string[] {
@@ -47,5 +54,7 @@ function describe({ tool, risk, target, action }: CallEntry, paint: Paint): stri
   const { user: _user, cwd: _cwd, hosts, ...scopes } = target;
   const many = hosts && hosts.length > NAMED_HOSTS;
   const place = many ? counted(hosts.length, "host") : describeTarget({ ...scopes, ...(hosts ? { hosts } : {}) });
-  return `${level} ${paint("bold", clip(cell(place.replace("this machine", "local")), 60))}  ${cell(action)}`;
+  // A change that ran unasked is seen only here, so it gets more than one cell's room.
+  const shown = risk === "safe" ? cell(action) : clip(visible(action), CHANGE_LENGTH).replaceAll("\n", `\n${INDENT}`);
+  return `${level} ${paint("bold", clip(cell(place.replace("this machine", "local")), 60))}  ${shown}`;
 }

@@ -9,7 +9,10 @@ export function blocksOf(markdown: string): Token[] {
   return lexer(visible(markdown.replaceAll("\r\n", "\n")));
 }
 
-/** Blocks as a terminal shows them. Code is neither wrapped nor decorated, so it can be copied. */
+/**
+ * Blocks as a terminal shows them. Code is neither wrapped nor decorated, so it can be copied.
+ * Without colour it keeps its backticks.
+ */
 export function render(blocks: Token[], width: number, paint: Paint, gap = "\n\n"): string {
   const wrap = (text: string): string => wrapAnsi(text, Math.max(20, width));
 
@@ -64,8 +67,10 @@ export function render(blocks: Token[], width: number, paint: Paint, gap = "\n\n
       case "paragraph":
       case "text":
         return wrap(token.tokens ? inline(token.tokens) : token.text);
-      case "code":
-        return token.text.replace(/.+/g, (line) => paint("cyan", line));
+      case "code": {
+        const painted = token.text.replace(/.+/g, (line) => paint("cyan", line));
+        return painted === token.text ? token.raw.trimEnd() : painted;
+      }
       case "list":
         return list(token);
       case "table":

@@ -71,7 +71,12 @@ export class View {
 
   /** An approver that has the terminal to itself while it asks. */
   around(approver: Approver | undefined): Approver | undefined {
-    return approver && ((request, signal) => this.#screen.lend(() => approver(request, signal)));
+    if (!approver) return undefined;
+    return (request, signal) => {
+      // The question brings its own blank lines.
+      this.#last = "call";
+      return this.#screen.lend(() => approver(request, signal));
+    };
   }
 
   #conclude(answer: AgentAnswer): void {
