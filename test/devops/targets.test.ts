@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { echoing, kubeconfig, person } from "./support.ts";
@@ -29,7 +29,7 @@ describe("Kubernetes", () => {
     const manifest = "kind: Pod\nmetadata: {name: a, namespace: web}\n---\nkind: Pod\nmetadata: {name: b}\n---\n";
     write("pods.yaml", manifest);
     for (const args of [{ manifest }, { filename: "pods.yaml" }]) {
-      expect((await targetOf(runtime, "kubectl_apply", args)).target.namespace).toBe("sandbox, web");
+      expect((await targetOf(runtime, "kubectl_apply", args)).target.namespace).toBe("sandbox and web");
     }
   });
 
@@ -43,7 +43,7 @@ describe("Kubernetes", () => {
   });
 
   test("two callers use two contexts at once, and the kubeconfig is left alone", async () => {
-    const { runtime, home, stateDir } = await echoing();
+    const { runtime, home } = await echoing();
     const [dev, prod] = await Promise.all(
       ["dev", "prod"].map((context) =>
         runtime.as({ caller: context }).call("kubectl_get", { resource: "po", context }),
@@ -52,7 +52,6 @@ describe("Kubernetes", () => {
     expect(dev.text).toContain('"current-context":"dev"');
     expect(prod.text).toContain('"current-context":"prod"');
     expect(readFileSync(join(home, ".kube/config"), "utf8")).toBe(kubeconfig("dev"));
-    expect(readdirSync(join(stateDir, "contexts"))).toEqual([]);
   });
 
   test("an approval for one context does not serve another", async () => {

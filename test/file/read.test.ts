@@ -19,10 +19,10 @@ async function allPages(read) {
   for (;;) {
     const { text } = await read(args);
     expect(text.length).toBeLessThanOrEqual(10_000);
-    const note = /(?:\n(Part of line)|Lines \d+-\d+) .*start_line=(\d+)(?: start_column=(\d+))?\.$/.exec(text);
+    const note = /(?:\n(Part of line)|Lines \d+-\d+) .*start=(\d+)(?: column=(\d+))?\.$/.exec(text);
     if (!note) return whole + text;
     whole += text.slice(0, note.index);
-    args = { start_line: note[2], start_column: note[3] };
+    args = { start: note[2], column: note[3] };
   }
 }
 
@@ -44,16 +44,16 @@ test("its pages add up to the file, through long lines too", async () => {
 
 test("reads ranges, and the end, of a file larger than its bounds", async () => {
   const { read } = await reading(numbered(400_000));
-  expect((await read({ start_line: 350_000, end_line: 350_001 })).text).toBe("line 350000\nline 350001\n");
-  expect((await read({ start_line: -2 })).text).toBe("line 399999\nline 400000\nFrom line 399999.");
-  expect((await read({ start_line: 500_000 })).text).toBe("The file ends before that.");
-  expect((await read({ start_line: 5, end_line: 4 })).text).toContain("end_line 4 is before start_line 5");
+  expect((await read({ start: 350_000, end: 350_001 })).text).toBe("line 350000\nline 350001\n");
+  expect((await read({ start: -2 })).text).toBe("line 399999\nline 400000\nFrom line 399999.");
+  expect((await read({ start: 500_000 })).text).toBe("The file ends before that.");
+  expect((await read({ start: 5, end: 4 })).text).toContain("end 4 is before start 5");
   expect((await read()).data.truncated).toBe(true);
 });
 
 test("pages far into one huge line", async () => {
   const { read } = await reading(`${"ab ".repeat(1_000_000)}password=hunter2hunter2 tail\nnext\n`);
-  expect((await read({ start_column: 2_999_998 })).text).toMatch(/^ab password=\[REDACTED:opsbelt\].*\nnext\n$/);
+  expect((await read({ column: 2_999_998 })).text).toMatch(/^ab password=\[REDACTED:opsbelt\].*\nnext\n$/);
 });
 
 test("masks a key and a Secret that start before the page", async () => {
@@ -62,9 +62,9 @@ test("masks a key and a Secret that start before the page", async () => {
   const { read } = await reading(
     `${numbered(50_000)}${key}kind: Secret\nstringData:\n  first: one\n  second: plainword\n`,
   );
-  const { text, data } = await read({ start_line: 50_003 });
+  const { text, data } = await read({ start: 50_003 });
   for (const line of key.split("\n").slice(2, -2)) expect(text + data.content).not.toContain(line);
-  expect((await read({ start_line: -1 })).text).toContain(`second: ${MASK}`);
+  expect((await read({ start: -1 })).text).toContain(`second: ${MASK}`);
 });
 
 test("a credential file asks, also through a link, and shows no value", async () => {

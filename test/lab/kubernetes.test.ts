@@ -128,7 +128,7 @@ describe("the target", () => {
     const seen = person({ meanwhile: () => cluster.kubectl("config", ...change) });
     const manifest = `${configMap(`${name}-here`, "x")}---\n${configMap(`${name}-there`, "x", "second")}`;
     expect((await (await tools()).call("kubectl_apply", { manifest }, seen)).status).toBe("ok");
-    expect(seen.requests[0].target).toMatchObject({ context: "lab", namespace: "default, second" });
+    expect(seen.requests[0].target).toMatchObject({ context: "lab", namespace: "default and second" });
     await cluster.kubectl("config", ...undo);
     expect([await namespacesOf(`${name}-here`), await namespacesOf(`${name}-there`)]).toEqual(["default", "second"]);
   });

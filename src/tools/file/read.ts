@@ -9,9 +9,9 @@ import { fileError, gradedFile } from "./effects.ts";
 import { NOTE_ROOM, pageLength, passLines } from "./page.ts";
 
 export interface Range {
-  start_line?: number | undefined;
-  end_line?: number | undefined;
-  start_column?: number | undefined;
+  start?: number | undefined;
+  end?: number | undefined;
+  column?: number | undefined;
   encoding?: string | undefined;
 }
 
@@ -23,12 +23,12 @@ const LONGEST_WHOLE_LINE = 1_000_000;
 
 export async function readPage(plan: Plan<Range>, context: RunContext): Promise<Outcome> {
   const file = gradedFile(plan);
-  const { end_line: last = Number.POSITIVE_INFINITY, start_column: column = 1, encoding } = plan.detail;
+  const { end: last = Number.POSITIVE_INFINITY, column = 1, encoding } = plan.detail;
   const pieces = (): AsyncGenerator<string> => decodeFile(file, encoding, context.signal);
   try {
-    let first = plan.detail.start_line || 1;
+    let first = plan.detail.start || 1;
     if (first < 0) first = Math.max(1, (await countLines(pieces())) + first + 1);
-    if (last < first) throw new OpsbeltError("invalid", `end_line ${last} is before start_line ${first}.`);
+    if (last < first) throw new OpsbeltError("invalid", `end ${last} is before start ${first}.`);
 
     const redactor = context.output.redactor.stream({ maskAll: context.verdict.readsCredentials });
     const source = masked(fromLine(pieces(), first, redactor), redactor);
@@ -40,7 +40,7 @@ export async function readPage(plan: Plan<Range>, context: RunContext): Promise<
       : [];
     if (truncated || text.length < content.length) notes.push(nextPage(text, first, column, last, size));
     else if (text === "") notes.push(first === 1 && column === 1 ? "The file is empty." : "The file ends before that.");
-    else if (plan.detail.start_line && plan.detail.start_line < 0) notes.push(`From line ${first}.`);
+    else if (plan.detail.start && plan.detail.start < 0) notes.push(`From line ${first}.`);
 
     const data = { content, size, ...(truncated ? { truncated } : {}) };
     return { text, notes, data, redacted: true };
@@ -118,8 +118,8 @@ function nextPage(text: string, first: number, column: number, last: number, siz
   const { count } = passLines(text);
   const [shown, next] =
     count === 0
-      ? [`Part of line ${first}`, `start_line=${first} start_column=${column + text.length}`]
-      : [`Lines ${first}-${first + count - 1}`, `start_line=${first + count}`];
-  const until = Number.isFinite(last) ? ` end_line=${last}` : "";
+      ? [`Part of line ${first}`, `start=${first} column=${column + text.length}`]
+      : [`Lines ${first}-${first + count - 1}`, `start=${first + count}`];
+  const until = Number.isFinite(last) ? ` end=${last}` : "";
   return `${shown}${size > 0 ? ` of a file of ${counted(size, "byte")}` : ""}. For more, call read_file with ${next}${until}.`;
 }

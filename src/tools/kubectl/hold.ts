@@ -1,13 +1,14 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
 import { delimiter, join } from "node:path";
 import type { Settings } from "../../config/settings.ts";
 import { OpsbeltError } from "../../core/errors.ts";
-import { newId } from "../../core/id.ts";
-import { makePrivateDir, PRIVATE_FILE } from "../../core/state-files.ts";
+import { readRecord, writeRecord } from "../../core/state-files.ts";
 import { findKubeContext, type KubeContext } from "../../exec/local/kubeconfig.ts";
 import type { Outcome } from "../../runtime/tool.ts";
 import { type Argument, lastValue, wordsOf } from "../cli/arguments.ts";
 import type { Start } from "../cli/program.ts";
+
+const VERSION = 1;
 
 export interface Held {
   files: string[];
@@ -27,13 +28,7 @@ export async function holdContext(
 ): Promise<Outcome> {
   const hasOwnFile = Boolean(lastValue(found, "--kubeconfig"));
   const front = hasOwnFile ? undefined : writeFront(join(settings.stateDir, "contexts"), context);
-  if (front) {
-    try {
-      return await start(args, { KUBECONFIG: [front, ...files].join(delimiter) });
-    } finally {
-      rmSync(front, { force: true });
-    }
-  }
+  if (front) return start(args, { KUBECONFIG: [front, ...files].join(delimiter) });
 
   // kubectl merges nothing with --kubeconfig. And the disk may be full, which is when reads are needed.
   const now = await findKubeContext(files, hasOwnFile ? context.name : lastValue(found, "--context"));
@@ -45,12 +40,13 @@ export async function holdContext(
   return start([...wordsOf(found.slice(0, after)), `--context=${context.name}`, ...wordsOf(found.slice(after))]);
 }
 
+/** One small file for each context, with names and no credentials. It is checked each time: a plugin may write to it. */
 function writeFront(folder: string, { name, entry }: KubeContext): string | undefined {
-  const file = join(folder, newId("context"));
   const config = { apiVersion: "v1", kind: "Config", "current-context": name, contexts: [{ name, context: entry }] };
+  const wanted = JSON.stringify(config);
+  const file = join(folder, createHash("sha256").update(wanted).digest("hex"));
   try {
-    makePrivateDir(folder);
-    writeFileSync(file, JSON.stringify(config), { mode: PRIVATE_FILE });
+    if (JSON.stringify(readRecord(file, VERSION)) !== wanted) writeRecord(file, VERSION, config);
     return file;
   } catch {
     return undefined;

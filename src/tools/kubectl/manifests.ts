@@ -21,7 +21,7 @@ export function namespacesIn(
     const sources = only(found, SOURCES).flatMap(({ value = "" }) => value.split(","));
     const objects = sources.flatMap((source) => objectsIn(source === "-" ? stdin : smallFile(resolve(cwd, source))));
     const names = [...new Set(objects.map(({ metadata }) => metadata?.namespace || usual))];
-    if (names.length > 0 && names.every((name) => NAMESPACE.test(name))) return names.sort().join(", ");
+    if (names.length > 0 && names.every((name) => NAMESPACE.test(name))) return names.sort().join(" and ");
   } catch {
     // kubectl reports a manifest that is missing or broken.
   }

@@ -50,6 +50,6 @@ function showObject(section: string, { context }: Previewer): string {
   if (lines.length === 0) return section;
   const name = header.slice(header.lastIndexOf("/") + 1);
   const maskAll = name.startsWith("v1.Secret.");
-  const body = lines.filter((line) => !(maskAll && line.startsWith("@@"))).join("\n");
+  const body = lines.filter((line) => !(maskAll && /^(?:@@|-\{\}$)/.test(line))).join("\n");
   return `== ${name}\n${context.output.redactor.text(body, { maskAll })}`;
 }
