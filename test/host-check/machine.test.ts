@@ -61,7 +61,7 @@ test("reads a machine with BSD tools", async () => {
   expect(execFileSync("uname", ["-s"], { env: box.env, encoding: "utf8" })).toBe("Darwin\n");
 
   const { text, data } = await (await box.runtime()).call("host_check");
-  expect(text).toMatch(/^This machine \(studio\.local\): .*System +Darwin 24\.1\.0, up 25 h/s);
+  expect(text).toMatch(/^This machine \(studio\.local\): .*System +Darwin 24\.1\.0, up 1d1h/s);
   expect(text).toContain("/System/Volumes/Data is 96% full: 20 GiB of 460 GiB free.");
   expect(text).toMatch(/Load +1\.52 1\.80 2\.01 on 8 cores/);
   expect(text).toMatch(/Memory +3 GiB of 16 GiB available/);

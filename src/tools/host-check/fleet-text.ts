@@ -1,5 +1,5 @@
 import { clip, counted, table } from "../../core/text.ts";
-import { age } from "./figures.ts";
+import { formatDuration } from "../../core/time.ts";
 import { SEVERITIES } from "./findings.ts";
 import type { Report, Unchecked } from "./report.ts";
 
@@ -44,7 +44,7 @@ function row(host: Report | Unchecked): string[] {
     disks[0] ? `${disks[0].used_percent}%` : "-",
     memory ? `${Math.round(100 * (1 - memory.available_bytes / memory.total_bytes))}%` : "-",
     load ? `${load[0]?.toFixed(1)}${cores ? `/${cores}` : ""}` : "-",
-    uptime_seconds === undefined ? "-" : age(uptime_seconds),
+    uptime_seconds === undefined ? "-" : formatDuration(uptime_seconds * 1000),
     clip(findings[0]?.message ?? "", 100) + more,
   ];
 }

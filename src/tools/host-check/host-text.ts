@@ -1,5 +1,6 @@
 import { clip, counted, table } from "../../core/text.ts";
-import { age, size } from "./figures.ts";
+import { formatDuration } from "../../core/time.ts";
+import { size } from "./figures.ts";
 import { type Errors, type Finding, type Listener, LOCAL, type Report } from "./report.ts";
 
 const SHOWN = { findings: 12, disks: 12, ports: 30, errors: 8 };
@@ -35,7 +36,7 @@ function findingText(finding: Finding | string): string {
 }
 
 function summary({ os, uptime_seconds, load, cores, memory, processes, failed_units, listening }: Report): string[] {
-  const rows = [["System", uptime_seconds === undefined ? os : `${os}, up ${age(uptime_seconds)}`]];
+  const rows = [["System", uptime_seconds === undefined ? os : `${os}, up ${formatDuration(uptime_seconds * 1000)}`]];
   if (load) {
     const busy = processes?.cpu_percent ? `, ${processes.cpu_percent.busy}% busy now` : "";
     rows.push([
