@@ -18,7 +18,13 @@ export function withoutTerminalCodes(text: string): string {
   if (clean.includes(ESC)) clean = clean.replace(TO_FIRST_COLUMN, "\r").replace(ESCAPES, "");
   if (clean.includes("\b")) clean = clean.replace(/[^\n\b]?[\b]+/gu, "");
   if (clean.includes("\0")) clean = clean.replace(/\0+\n?/g, "\n");
-  return clean.includes("\r") && /\r(?!\n)/.test(clean) ? clean.replace(/[^\n]+/g, lastDrawn) : clean;
+  return hasRedraw(clean) ? clean.replace(/[^\n]+/g, lastDrawn) : clean;
+}
+
+function hasRedraw(text: string): boolean {
+  let at = text.indexOf("\r");
+  while (at >= 0 && text[at + 1] === "\n") at = text.indexOf("\r", at + 2);
+  return at >= 0;
 }
 
 function lastDrawn(line: string): string {

@@ -7,6 +7,9 @@ import { httpStatusOf } from "./severity.ts";
 export type Family = [Finding, ...Finding[]];
 
 const COMPARED_TOKENS = 12;
+/** Leads the skeleton of an access log's line. */
+const REQUEST = "HTTP request";
+const PATHS_A_STATUS = 3;
 const VARIABLES = [
   /(?<![\w/])(?:[a-z]{2,10}:\/)?\/[^\s"',;)]+/g,
   /(?<=\b(?:user|for|rhost|ruser|logname|username)[= ])(?!(?:invalid|illegal|user)\b)[\w.@-]+(?= from | by |$| +\w+=)/g,
@@ -30,7 +33,7 @@ function requestSkeleton(text: string): string[] | undefined {
     /"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) ([^\s?]*)\S* HTTP\/[\d.]+" \d{3} /.exec(text) ?? [];
   const status = method && httpStatusOf(text);
   if (!status) return undefined;
-  return ["HTTP", "request", `${method} ${status}`, status >= 500 ? path.replace(/\w*\d\w*/g, "") : ""];
+  return [REQUEST, String(status), method, status >= 500 ? path.replace(/\w*\d\w*/g, "") : ""];
 }
 
 /** Merges the lines that say the same, and gives families in order: severe first, then rare. */
@@ -47,18 +50,31 @@ export function fold(lines: readonly Finding[]): Family[] {
   }
 
   const families: Family[] = [];
+  const requests = new Set<Family>();
   const byKey = new Map<number, Family>();
   for (const finding of [...merged.values()].sort(byImportance)) {
-    const keys = familyKeys(finding.tokens, finding.severity);
+    const isRequest = finding.tokens[0] === REQUEST;
+    const keys = isRequest ? [Number(finding.tokens[1])] : familyKeys(finding.tokens, finding.severity);
     const family = keys.map((key) => byKey.get(key)).find(Boolean);
     if (family) family.push(finding);
     else {
       const founded: Family = [finding];
       families.push(founded);
+      if (isRequest) requests.add(founded);
       for (const key of keys) byKey.set(key, founded);
     }
   }
-  return families;
+  return families.flatMap((family) => (requests.has(family) ? commonestPaths(family) : [family])).sort(byLeader);
+}
+
+/** An outage fails every path alike, so a few of them stand for all. */
+function commonestPaths(family: Family): Family[] {
+  const [first, ...rest] = family.sort((a, b) => b.count - a.count).splice(PATHS_A_STATUS);
+  return [...family, ...(first ? [asOne([first, ...rest])] : [])].map((finding) => [finding]);
+}
+
+export function byLeader([a]: Family, [b]: Family): number {
+  return byImportance(a, b);
 }
 
 export function byImportance(a: Finding, b: Finding): number {

@@ -2,7 +2,7 @@ import { clip } from "../../core/text.ts";
 import { fitting, sizeOf } from "../strings.ts";
 import type { Digest } from "./digest.ts";
 import { type Finding, listedWithin, section } from "./findings.ts";
-import { asOne, byImportance, type Family, fold, rarest } from "./fold.ts";
+import { asOne, byImportance, byLeader, type Family, fold, rarest } from "./fold.ts";
 import { LARGE_FAMILY, listProblems } from "./problems.ts";
 
 interface Edges {
@@ -72,7 +72,7 @@ export function layOut(digest: Digest, budget: number): string {
 function familiesOf({ templates, traces, focus }: Digest, shown: ReadonlySet<number>): Family[] {
   const lines = [...templates.byHash.values()].filter(({ count, line }) => count > 0 && !shown.has(line));
   const stacks = traceFindings(traces).filter(({ text }) => (focus?.find(text) ?? -1) < 0);
-  return [...fold(lines), ...stacks.map((stack): Family => [stack])].sort((a, b) => byImportance(a[0], b[0]));
+  return [...fold(lines), ...stacks.map((stack): Family => [stack])].sort(byLeader);
 }
 
 function traceFindings(traces: Digest["traces"]): Finding[] {

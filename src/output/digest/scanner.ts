@@ -1,5 +1,13 @@
-const [DIGIT, HEX_LETTER, LETTER] = [1, 2, 4];
-const [NEWLINE, SPACE, TAB] = [10, 32, 9];
+// Plain constants at the top of a file with no imports are inlined by the bundler, which the loop below needs.
+const DIGIT = 1;
+const HEX_LETTER = 2;
+const LETTER = 4;
+const TAB = 9;
+const NEWLINE = 10;
+const SPACE = 32;
+const KEEPS_NUMBER = 1;
+const IS_METHOD = 2;
+const SLOTS = 4_095;
 /** Only this much of a line decides its template. */
 export const SCANNED_BYTES = 2_000;
 
@@ -7,8 +15,6 @@ export const SCANNED_BYTES = 2_000;
 const NUMBER_MATTERS =
   "level PRIORITY severity status Status code Code statusCode errno exit rc errors failed failures";
 const METHODS = "GET POST PUT PATCH DELETE HEAD OPTIONS";
-const [KEEPS_NUMBER, IS_METHOD] = [1, 2];
-const SLOTS = 4_095;
 
 export function mix(hash: number, value: number): number {
   const product = Math.imul(hash ^ value, 0x9e3779b1);

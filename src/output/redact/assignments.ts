@@ -13,7 +13,7 @@ const BARE_WORD = /(?:[^\s\0"'`\\]+|\\[^\s"'nr]|["'](?=\w))+/y;
 const REST_OF_LINE = /[^\r\n\0]*/y;
 const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot|ssws|AWS4-HMAC-SHA256) +/iy;
 /** What may stand before a key that starts its line: indentation, list and diff marks, a `grep -n` prefix. */
-const LINE_LEAD = /^\ufeff?(?:[\w./-]+:)?(?:\d+[:-])?[\s<>+#*-]*(?:export )?$/;
+const LINE_LEAD = /^(?:[\w./-]+:)?(?:\d+[:-])?[\s<>+#*-]*(?:export )?$/;
 /** Where one field ends and the next begins, in a query, a connection string or a list. */
 const NEXT_FIELD = /[&;,](?=[\w.%-]+[=:]|$)|[;,]?[)\]}]*[;,]?$/;
 
@@ -28,7 +28,7 @@ export const assignmentRule: Rule = {
     const name = text.slice(start, end);
     const secrecy = secrecyOf(name);
     if (secrecy === "no") return;
-    const field = { ...site, name, start, secrecy };
+    const field = { text, mark: site.mark, follow: site.follow, name, start, secrecy };
     const separator = matchAt(SEPARATOR, text, end)?.[0] ?? matchAt(PAIRED, text, end)?.[0];
     if (separator !== undefined) assigned(field, end + separator.length, separator);
     else if (text[end] === " " || text[end] === "\t") spaced(field, end);
@@ -38,7 +38,7 @@ export const assignmentRule: Rule = {
   },
 };
 
-interface Field extends Site {
+interface Field extends Omit<Site, "at"> {
   name: string;
   /** Where the name starts. */
   start: number;
@@ -72,7 +72,8 @@ function assigned(field: Field, at: number, separator: string): void {
   else if (separator !== "=" && LINE_LEAD.test(lead) && !name.startsWith("-"))
     markValue(field, at, restOfLine(text, at));
   else if (/^\$?\{\{|^\((?:sensitive|known)/.test(word)) return;
-  else if (/^(?:export )?$/.test(lead)) markValue(field, at, wholeAssignment(text, at, word));
+  else if (/^(?:export )?$/.test(lead))
+    markValue(field, at, /[A-Z.]/.test(name) ? wholeAssignment(text, at, word) : word);
   else
     markValue(
       field,

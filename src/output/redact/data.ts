@@ -22,8 +22,8 @@ export function redactData(value: unknown, redact: (text: string) => string, mas
     const text = String(inner);
     const isSecret =
       place === "all" || (place === "encoded" ? inner === text && isEncodedSecret(text) : isSecretValue(text, place));
-    if (isSecret && text !== "" && !maskAll) return MASK;
-    if (typeof inner !== "string") return isSecret ? MASK : inner;
+    if (isSecret && text !== "") return MASK;
+    if (typeof inner !== "string") return inner;
     const masked = redact(inner.slice(0, room + READ_PAST_CUT));
     const length = Math.max(
       0,
@@ -71,7 +71,7 @@ function placeOf(key: string, parent: object, above: Place, maskAll: boolean): P
   if (above === "all") return "all";
   const { kind, name, Name, key: label } = parent as Record<string, unknown>;
   if (key === "stringData" || (key === "data" && kind === "Secret")) return "all";
-  if (maskAll && key !== "exit_code") return "sure";
+  if (maskAll) return "all";
   if (key === "data" && "metadata" in parent && kind !== "ConfigMap") return "encoded";
   const pairName = /^value$/i.test(key) ? (name ?? Name ?? label) : undefined;
   const own = secrecyOf((typeof pairName === "string" ? pairName : key).slice(-100));

@@ -29,7 +29,8 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
 /** The text of the line just before a position. */
 export function before(text: string, at: number): string {
   const near = text.slice(Math.max(0, at - LOOK_BACK), at);
-  return near.slice(near.lastIndexOf("\n") + 1);
+  const line = near.slice(near.lastIndexOf("\n") + 1);
+  return line.startsWith("\ufeff") ? line.slice(1) : line;
 }
 
 /** A rule from a sticky pattern that starts at the trigger and ends with the secret: its first group, or all of it. */

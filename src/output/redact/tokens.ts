@@ -39,7 +39,7 @@ function isEncodedKey(encoded: string): boolean {
 const goDsnRule: Rule = {
   triggers: ["@tcp("],
   inspect({ text, at, mark }) {
-    const password = /\w:([^\s:"']+)$/.exec(before(text, at))?.[1] ?? "";
+    const password = /\w:([^\s"']+)$/.exec(before(text, at))?.[1] ?? "";
     if (isSecretValue(password)) mark(at - password.length, at);
   },
 };
@@ -59,7 +59,7 @@ export function tokenRules(): Rule[] {
     ),
     patternRule(
       "://",
-      /:\/\/[^\s:/"'<>[]{0,200}:(?!\d{1,5}[/?,])([^\s"<>]{1,300}?)(?=@[\w.[\]:%,-]*(?:[^\w.[\]:%,@!$*+=^~-]|$))/y,
+      /:\/\/[^\s:/"'<>[]{0,200}:(?!\d{1,5}[/?,])([^\s"<>]{1,300}?)(?=@[\w.[\]:%,-]+(?:[^\w.[\]:%,@!$*+=^~-]|$))/y,
       isSecretValue,
     ),
     patternRule("://", /:\/\/([\w-]{16,200})(?=:?@)/y, looksGenerated),

@@ -1,25 +1,31 @@
 import type { Rule } from "./rule.ts";
 
 const WINDOW = 65_536;
-const GRAM_MASK = 0x7fff;
 /** English letters, the commonest first. */
 const BY_FREQUENCY = "etaoinsrcldhumpfgbywvkxjqz";
 
 interface Trigger {
   word: string;
-  /** Where in the word its three indexed characters end. */
+  /** Where in the word its indexed three characters start. */
   offset: number;
   rule: Rule;
 }
 
+/** Hashes the first three of four bytes, with letter case folded. */
+function slotOf(bytes: number): number {
+  return Math.imul(bytes & 0x5f5f5f, 0x9e3779b1) >>> 14;
+}
+
 /**
- * Finds every rule's trigger words in one pass, by a table of three-character sequences.
- * One regular expression with as many alternatives is several times slower.
+ * Finds every rule's trigger words in one pass. Each word is indexed by two overlapping runs of three characters,
+ * so looking at every second position is enough. One regular expression for them all is many times slower.
  */
 export class TriggerIndex {
-  readonly #slots = new Uint8Array(GRAM_MASK + 1);
-  readonly #triggers: Trigger[][] = [[]];
-  readonly #bytes = Buffer.allocUnsafeSlow(WINDOW);
+  /** One bit a slot, so that the table stays in the processor's nearest cache. */
+  readonly #used = new Int32Array(1 << 13);
+  readonly #triggers = new Map<number, Trigger[]>();
+  readonly #bytes = Buffer.alloc(WINDOW + 8);
+  readonly #view = new DataView(this.#bytes.buffer, this.#bytes.byteOffset, this.#bytes.length);
 
   constructor(rules: readonly Rule[]) {
     for (const rule of rules) {
@@ -28,36 +34,48 @@ export class TriggerIndex {
   }
 
   scan(text: string, found: (rule: Rule, at: number) => void): void {
-    const [bytes, slots] = [this.#bytes, this.#slots];
-    let gram = 0;
     for (let base = 0; base < text.length; base += WINDOW) {
       // Latin-1 keeps one byte for each UTF-16 unit, so positions carry over.
-      const length = bytes.write(text.slice(base, base + WINDOW), "latin1");
-      for (let index = 0; index < length; index++) {
-        gram = ((gram << 5) ^ ((bytes[index] as number) & 0x5f)) & GRAM_MASK;
-        if (slots[gram] !== 0) this.#confirm(text, base + index, slots[gram] as number, found);
+      const length = Math.min(WINDOW, this.#bytes.write(text.slice(base, base + WINDOW + 2), "latin1"));
+      for (let at = this.#nextHit(0, length); at < length; at = this.#nextHit(at + 2, length)) {
+        for (const { word, offset, rule } of this.#triggers.get(slotOf(this.#view.getInt32(at, true))) ?? []) {
+          if (standsAt(word, text, base + at - offset)) found(rule, base + at - offset);
+        }
       }
     }
   }
 
-  #confirm(text: string, position: number, slot: number, found: (rule: Rule, at: number) => void): void {
-    for (const { word, offset, rule } of this.#triggers[slot] as Trigger[]) {
-      const at = position - offset;
-      let same = 0;
-      while (same < word.length && (text.charCodeAt(at + same) | 0x20) === (word.charCodeAt(same) | 0x20)) same++;
-      if (same === word.length) found(rule, at);
+  #nextHit(from: number, length: number): number {
+    const view = this.#view;
+    const used = this.#used;
+    for (let at = from; at < length; at += 2) {
+      const slot = slotOf(view.getInt32(at, true));
+      if ((((used[slot >>> 5] as number) >>> slot) & 1) !== 0) return at;
     }
+    return length;
   }
 
   #add(word: string, rule: Rule): void {
-    const rarity = (end: number): number =>
-      [...word.slice(end - 2, end + 1)].reduce((sum, letter) => sum + Math.abs(BY_FREQUENCY.indexOf(letter)), 0);
-    let offset = 2;
-    for (let end = 3; end < word.length; end++) if (rarity(end) > rarity(offset)) offset = end;
-    let gram = 0;
-    for (let index = offset - 2; index <= offset; index++)
-      gram = ((gram << 5) ^ (word.charCodeAt(index) & 0x5f)) & GRAM_MASK;
-    this.#slots[gram] ||= this.#triggers.push([]) - 1;
-    this.#triggers[this.#slots[gram] as number]?.push({ word, offset, rule });
+    const rarity = (start: number): number =>
+      [...word.slice(start, start + 4)].reduce((sum, letter) => sum + Math.abs(BY_FREQUENCY.indexOf(letter)), 0);
+    let start = 0;
+    for (let next = 1; next + 4 <= word.length; next++) if (rarity(next) > rarity(start)) start = next;
+    for (const offset of [start, start + 1]) {
+      const pair = word.charCodeAt(offset) | (word.charCodeAt(offset + 1) << 8);
+      // Any character may follow a word of three.
+      const thirds = offset + 2 < word.length ? [word.charCodeAt(offset + 2)] : Array(128).keys();
+      for (const slot of new Set([...thirds].map((third) => slotOf(pair | (third << 16))))) {
+        this.#used[slot >>> 5] = (this.#used[slot >>> 5] as number) | (1 << slot);
+        this.#triggers.set(slot, [...(this.#triggers.get(slot) ?? []), { word, offset, rule }]);
+      }
+    }
   }
+}
+
+function standsAt(word: string, text: string, at: number): boolean {
+  if (at < 0 || at + word.length > text.length) return false;
+  for (let index = 0; index < word.length; index++) {
+    if ((text.charCodeAt(at + index) | 0x20) !== (word.charCodeAt(index) | 0x20)) return false;
+  }
+  return true;
 }
