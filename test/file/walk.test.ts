@@ -57,10 +57,10 @@ test("explains an empty search, and refuses a pattern that would take for ever",
 
 test("pages a long answer and stores the rest", async () => {
   const { runtime, write } = await tree();
-  for (let number = 1000; number < 1600; number++) write(`many/file-${number}.log`, "");
+  for (let number = 1000; number < 1900; number++) write(`many/file-${number}.log`, "");
   const { text, output_id, data } = await runtime.call("search_files", { path: "many", pattern: "*.log" });
-  expect(text).toMatch(/file-1000\.log\n[\s\S]*The first \d+ of 600 lines/);
-  expect(data.paths).toHaveLength(600);
+  expect(text).toMatch(/file-1000\.log\n[\s\S]*The first \d+ of 900 lines/);
+  expect(data.paths).toHaveLength(900);
   expect((await runtime.call("read_output", { id: output_id, grep: "1599" })).text).toContain("file-1599.log");
 });
 

@@ -66,6 +66,15 @@ test("a forced push shows what it discards, and its preview neither pushes nor r
   expect(existsSync(join(clone, "hooked"))).toBe(false);
 });
 
+test("a push to a new remote shows the whole history that goes there", async () => {
+  const { call, git, root } = await setUp();
+  await git("init", "--bare", join(root, "elsewhere"));
+  await git("remote", "add", "elsewhere", join(root, "elsewhere"));
+  const seen = person({ verdict: "declined" });
+  await call("git_push", { remote: "elsewhere", branch: "main" }, seen);
+  expect(seen.preview).toMatch(/Sends 1 commit\n.*Start/);
+});
+
 test("a commit made after the preview is not pushed", async () => {
   const { call, commit, pushed } = await setUp();
   await commit("Shown");

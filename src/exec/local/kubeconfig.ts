@@ -13,6 +13,8 @@ interface Kubeconfig {
   contexts: { name?: string; context?: KubeContext["entry"] }[];
 }
 
+/** Room for a thousand clusters with their certificates. */
+const MAX_BYTES = 10_000_000;
 const cache = new Map<string, { stamp: string; config: Kubeconfig }>();
 
 /** The files that kubectl and helm merge, or only the one that `--kubeconfig` names. */
@@ -38,7 +40,7 @@ export async function currentKubeContext(settings: Settings): Promise<string | u
 async function readKubeconfig(file: string): Promise<Kubeconfig | undefined> {
   try {
     const stats = statSync(file, { bigint: true });
-    if (!stats.isFile()) return undefined;
+    if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeNs}`;
     const known = cache.get(file);
     if (known?.stamp === stamp) return known.config;

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync } from "node:fs";
+import { type Dir, type Dirent, opendirSync, readdirSync, statSync } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { FileEffect } from "../../core/plan.ts";
 import { clip, counted, visible } from "../../core/text.ts";
@@ -7,9 +7,12 @@ import type { Outcome, RunContext } from "../../runtime/tool.ts";
 import { fileError } from "./effects.ts";
 import { NOTE_ROOM, pageLength, passLines } from "./page.ts";
 
+const BATCH = 64;
+const LARGE_FOLDER_BYTES = 16_384;
 const SLICE_MS = 20;
 /** Time kept back from the deadline, to return what was found. */
 const CLOSING_MS = 2_000;
+const OUT_OF_TIME = "Time ran out, so this is partial. Narrow the path.";
 const NAMED_FOLDERS = 3;
 const KERNEL_FOLDERS = ["/proc", "/sys"];
 
@@ -35,25 +38,21 @@ export async function walk(
     isComplete,
   });
 
-  let sliceEnd = Date.now() + SLICE_MS;
+  let [seen, sliceEnd] = [0, Date.now() + SLICE_MS];
   for (let level = 1, folders = [""]; folders.length > 0; level++) {
     const deeper: string[] = [];
     for (const folder of folders) {
-      if (Date.now() > sliceEnd) {
-        await breathe();
-        signal.throwIfAborted();
-        if (Date.now() > deadline - CLOSING_MS)
-          return ended(false, "Time ran out, so this is partial. Narrow the path.");
-        sliceEnd = Date.now() + SLICE_MS;
-      }
-      let entries: Dirent[] = [];
-      try {
-        entries = readdirSync(root + folder, { withFileTypes: true });
-      } catch (error) {
+      const onError = (error: unknown): void => {
         if (folder === "") throw fileError("list", path, error);
         gaps.unreadable.push(folder);
-      }
-      for (const entry of entries) {
+      };
+      for (const entry of entriesOf(root + folder, onError)) {
+        if (++seen % BATCH === 0 && Date.now() > sliceEnd) {
+          await breathe();
+          signal.throwIfAborted();
+          if (Date.now() > deadline - CLOSING_MS) return ended(false, OUT_OF_TIME);
+          sliceEnd = Date.now() + SLICE_MS;
+        }
         if (entry.isDirectory()) {
           const inner = `${folder}${entry.name}/`;
           if (level < depth) (barred.includes(root + inner) ? gaps.skipped : deeper).push(inner);
@@ -65,6 +64,29 @@ export async function walk(
     folders = deeper;
   }
   return ended(true);
+}
+
+/** One read is faster, but the folder that has used up a disk's inodes holds millions of entries. */
+function entriesOf(folder: string, onError: (error: unknown) => void): Iterable<Dirent> {
+  try {
+    const isLarge = statSync(folder).size > LARGE_FOLDER_BYTES;
+    return isLarge ? inBatches(folder, onError) : readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    onError(error);
+    return [];
+  }
+}
+
+function* inBatches(folder: string, onError: (error: unknown) => void): Generator<Dirent> {
+  let open: Dir | undefined;
+  try {
+    open = opendirSync(folder, { bufferSize: BATCH });
+    for (let entry = open.readSync(); entry; entry = open.readSync()) yield entry;
+  } catch (error) {
+    onError(error);
+  } finally {
+    open?.closeSync();
+  }
 }
 
 export function withSlash(folder: string): string {

@@ -1,5 +1,5 @@
 import { counted } from "../../core/text.ts";
-import { flagList, operands, readArguments, without, wordsOf } from "../cli/arguments.ts";
+import { flagList, lastValue, operands, readArguments, without, wordsOf } from "../cli/arguments.ts";
 import type { Previewer } from "../cli/previewer.ts";
 import type { CliPreview } from "../cli/program.ts";
 
@@ -26,6 +26,8 @@ export async function previewPush(args: string[], previewer: Previewer): Promise
   const dryRun = [...global, "push", "--dry-run", "--porcelain", "--no-verify", ...wordsOf(rest)];
   const report = await previewer.read(dryRun, { codes: [0, 1] });
   const log = (...range: string[]): Promise<string> => commits([...global, "log"], range, previewer);
+  const remote = operands(rest)[0] ?? lastValue(rest, "--repo") ?? "origin";
+  const unsent = (from: string): Promise<string> => log(from, "--not", `--remotes=${remote}`);
   const lines: string[] = report.match(/^To .*$/gm) ?? [];
   const updates = [...report.matchAll(/^([ +*!=-])\t(.*):(.*)\t(.*)$/gm)];
   const moving = updates.filter(([, kind]) => kind !== "=");
@@ -33,9 +35,8 @@ export async function previewPush(args: string[], previewer: Previewer): Promise
     lines.push(`${to}: ${summary}`);
     const [old] = summary.split("..");
     if (index >= MAX_REFS) continue;
-    if (kind === "*") lines.push(`Sends ${await log(from, "--not", "--remotes")}`);
-    if (kind === " " || kind === "+")
-      lines.push(`Sends ${await log(`${old}..${from}`).catch(() => log(from, "--not", "--remotes"))}`);
+    if (kind === "*") lines.push(`Sends ${await unsent(from)}`);
+    if (kind === " " || kind === "+") lines.push(`Sends ${await log(`${old}..${from}`).catch(() => unsent(from))}`);
     if (kind === "+")
       lines.push(`DISCARDS ${await log(`${from}..${old}`).catch(() => "commits that were never fetched here")}`);
   }
