@@ -1,7 +1,8 @@
+import { clip } from "../../core/text.ts";
 import { fitting, sizeOf } from "../strings.ts";
 import type { Message } from "./prefix.ts";
 import { findKeyword, type Severity } from "./severity.ts";
-import { clipAround, clipMiddle, gist } from "./shorten.ts";
+import { clipAround, clipMiddle, FEWEST_WORDS, gist } from "./shorten.ts";
 import { condense, type TraceLine } from "./traces.ts";
 
 /** One real line or stack trace, standing for `count` like it. */
@@ -12,18 +13,27 @@ export interface Finding {
   severity: Severity;
   message?: Message;
   trace?: TraceLine[];
-  /** How many wordings it stands for, when several. */
-  variants?: number;
+  /** The message's constant words. */
+  tokens?: string[];
+  /** For each other wording that it stands for, the word that differs. */
+  variants?: string[];
 }
 
 /** How much of a finding is shown: the line as it is, the line without its prefix, or so many of its words. */
 export type Detail = "whole" | "message" | number;
 
-export const DETAILS: readonly Detail[] = ["whole", "message", 24, 18, 14, 12, 10, 9];
+export const DETAILS: readonly Detail[] = ["whole", "message", 24, 18, 14, 12, 10, FEWEST_WORDS];
 const SEVERITY_NAMES = ["", "Hints:", "Warnings:", "Errors:", "Fatal:"];
 
-function show({ text, line, count, message, trace, variants }: Finding, detail: Detail): string {
-  const label = `L${line}${count > 1 ? ` ×${count}` : ""}${variants ? ` (${variants} variants)` : ""}`;
+function show(finding: Finding, detail: Detail): string {
+  const { variants } = finding;
+  if (!variants) return showOne(finding, detail);
+  const words = typeof detail === "number" ? "" : clip([...new Set(variants)].filter(Boolean).join(" "), 200);
+  return `${showOne(finding, detail)} (+${variants.length} alike${words && `: ${words}`})`;
+}
+
+function showOne({ text, line, count, message, trace }: Finding, detail: Detail): string {
+  const label = `L${line}${count > 1 ? ` ×${count}` : ""}`;
   if (trace) {
     const lines = detail === "whole" ? trace : condense(trace, detail === "message" ? 4 : 1);
     const isBrief = typeof detail === "number" && detail < 18;
@@ -67,7 +77,7 @@ export function countFitting(findings: readonly Finding[], room: number, detail:
 /** A heading and as many findings as fit under it; nothing when none does. */
 export function section(heading: string, findings: readonly Finding[], room: number): string[] {
   const left = room - heading.length - 1;
-  const all = listedWithin(findings, left, ["whole", "message"]);
+  const all = listedWithin(findings, left, DETAILS.slice(0, 4));
   const lines = all ?? listed(findings.slice(0, countFitting(findings, left - 20, "message")), "message");
   const more = lines.length < findings.length ? [`… and ${findings.length - lines.length} more`] : [];
   return lines.length === 0 ? [] : [heading, ...lines, ...more];

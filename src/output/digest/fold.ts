@@ -91,12 +91,13 @@ function familyKeys(tokens: string[], severity: number): number[] {
 /** A family as one finding. */
 export function asOne([leader, ...others]: Family): Finding {
   const count = others.reduce((sum, other) => sum + other.count, leader.count);
-  return others.length === 0 ? leader : { ...leader, count, variants: others.length + 1 };
+  const variants = others.map(({ tokens }) => tokens?.find((token) => !leader.tokens?.includes(token)) ?? "");
+  return others.length === 0 ? leader : { ...leader, count, variants };
 }
 
 /** Uncommon lines that have no sign of trouble, those with the most unusual words first. */
 export function rarest(findings: readonly Finding[], totalLines: number): Finding[] {
-  const wordsOf = ({ message, text }: Finding): Set<string> => new Set(skeleton(message?.body ?? text));
+  const wordsOf = ({ tokens }: Finding): Set<string> => new Set(tokens);
   const lineCounts = new Map<string, number>();
   for (const finding of findings) {
     for (const word of wordsOf(finding)) lineCounts.set(word, (lineCounts.get(word) ?? 0) + finding.count);

@@ -4,6 +4,7 @@ import type { Digest } from "./digest.ts";
 import { type Finding, listedWithin, section } from "./findings.ts";
 import { asOne, byImportance, byLeader, type Family, fold, rarest } from "./fold.ts";
 import { LARGE_FAMILY, listProblems } from "./problems.ts";
+import { findKeyword } from "./severity.ts";
 
 interface Edges {
   head: string[];
@@ -38,17 +39,19 @@ export function layOut(digest: Digest, budget: number): string {
   const isLog = view.lines.length === 0 && !isWhole;
   const isRepetitive = families.length < digest.lines * 0.25 && digest.lines > ANALYSIS_LINES;
   const rare = isLog && isRepetitive ? rarest(calm, digest.lines) : [];
-  const hints = calm.filter(({ severity }) => severity === 1).sort(byImportance);
+  const hints = calm
+    .filter(({ severity }) => severity === 1)
+    .sort((a, b) => Math.sign(findKeyword(b.text)) - Math.sign(findKeyword(a.text)));
   const reserve = Math.min(budget * 0.04, 250 * (rare.length + hints.length));
 
   const serious = families.filter(([{ severity }]) => severity >= 2);
   const problems = spend(listProblems(serious, room - reserve, digest.templates.unlisted));
+  const share = (part: number, of: number): number => Math.min(budget * part, room * of);
+  const hinted = spend(section("Possible problems:", hints, share(0.15, rare.length > 0 ? 0.5 : 1)));
   const usual = digest.analysis && !isWhole ? edges(digest, ANALYSIS_LINES, ANALYSIS_LINES, budget) : least;
   const growth = sizeOf([...usual.head, ...usual.tail]) - sizeOf([...least.head, ...least.tail]);
   const [kept, owed] = growth <= room - 2 * reserve ? [usual, growth] : [least, 0];
   room -= owed;
-  const share = (part: number, of: number): number => Math.min(budget * part, room * of);
-  const hinted = spend(section("Possible problems:", hints, share(0.15, rare.length > 0 ? 0.5 : 1)));
   const unusual = spend(section("Rare lines:", rare, Math.max(share(0.2, 0.6), Math.min(room, reserve))));
   const frequent = spend(section("Most frequent:", isLog ? commonest(calm, digest.lines) : [], share(0.08, 0.3)));
 

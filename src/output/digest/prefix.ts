@@ -11,7 +11,7 @@ export const CALENDAR_WORD =
 const TIME = /\d:\d\d|\d{4}[-./]\d\d[-./]\d\d|\d{6}|\d\.\d{6}/;
 const LEVEL_TOKEN =
   /^\W?(?:EMERG|ALERT|CRIT|CRITICAL|FATAL|SEVERE|ERROR|ERR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE|[VDIWEF])\W{0,2}$|^[[<](?:\w+:)?(?:emerg|alert|crit|error|warn|warning|notice|info|debug)[\]>]$/;
-const SOURCE_TOKEN = /^[^\s:]*[A-Za-z][^\s:]*:$|^\S+\.(?:go|cc|py):\d+\]$|^[a-z]\w*(?:\.[\w$]+){2,}$/;
+const SOURCE_TOKEN = /^[^\s:]*[A-Za-z][^\s:]*:$|^\S+\.(?:go|cc|py):\d+\]$|^[a-z]\w*(?:\.[\w$]+){2,}$|[A-Za-z)]\[\d+\]$/;
 const PREFIX_TOKENS = 14;
 const NOISE_FIELD =
   /^(?:@?time(?:stamp)?|ts|t|date|pid|host(?:name)?|caller|v|thread|(?:trace|span|req|request)_?id|_.*)$/i;
@@ -60,7 +60,8 @@ export class Prefixes {
     let stamps = 0;
     let unusual = 0;
     for (const [at, token] of tokens.slice(0, Math.min(PREFIX_TOKENS, tokens.length - 1)).entries()) {
-      if (hasTime && unusual <= 1 && (LEVEL_TOKEN.test(token) || /\[\d+\]:$|^kernel:$/.test(token))) return at;
+      if (hasTime && unusual <= 1 && (LEVEL_TOKEN.test(token) || /[A-Za-z)]\[\d+\]:?$|^kernel:$/.test(token)))
+        return at;
       if (hasTime && unusual === 0 && SOURCE_TOKEN.test(token)) return at;
       if (LEVEL_TOKEN.test(token)) break;
       hasTime ||= TIME.test(token);

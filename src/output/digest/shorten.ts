@@ -17,14 +17,13 @@ export function clipMiddle(line: string, width: number): string {
   return head + line.slice(line.length - (width - head.length)).replace(/^[\udc00-\udfff]/, "");
 }
 
+/** At this many words, a gist also drops its program's name and every long id. */
+export const FEWEST_WORDS = 9;
+
 /** The shortest form that still tells a message from the others: its first words, and its keyword. */
 export function gist({ source, body }: Message, words: number): string {
-  const tokens = body
-    .replace(/\b(?:0x)?(?=[a-f-]{0,8}\d)[\da-f][\da-f:.-]{8,}[\da-f]\b/gi, (id) =>
-      /^[\d.:]{7,21}$/.test(id) ? id : "…",
-    )
-    .replace(/(?<![\w/])(?:\/[\w.@-]+){3,}(?=\/[\w.@-])/g, "/…")
-    .split(" ");
+  const isBarest = words <= FEWEST_WORDS;
+  const tokens = withoutIds(body, isBarest).split(" ");
   let [end, seen] = [0, 0];
   for (; end < tokens.length && seen < words; end++) {
     const token = tokens[end] ?? "";
@@ -37,7 +36,24 @@ export function gist({ source, body }: Message, words: number): string {
   const later =
     keyword < end ? "" : `${keyword > end ? "…" : " "}${clip(tokens.slice(keyword, keyword + 2).join(" "), 32)}`;
   const isCut = (later ? keyword + 2 : end) < tokens.length;
-  const name =
-    findKeyword(source) >= 0 ? source : source.replace(/\[\d+\]/, "").replace(/^(?:[\w-]+\.){2,}(?=[\w$-]{4})/, "");
-  return `${name ? `${name} ` : ""}${clip(start, 16 * words)}${later}${isCut ? "…" : ""}`.replace(/…+/g, "…");
+  return `${shortSource(source, isBarest)}${clip(start, 18 * words)}${later}${isCut ? "…" : ""}`.replace(/…+/g, "…");
+}
+
+function withoutIds(text: string, all: boolean): string {
+  const shorter = text
+    .replace(/\b(?:0x)?(?=[a-f-]{0,8}\d)[\da-f][\da-f:.-]{8,}[\da-f]\b/gi, (id) =>
+      /^[\d.:]{7,21}$/.test(id) ? id : "…",
+    )
+    .replace(/(?<![\w/])(?:\/[\w.@-]+){3,}(?=\/[\w.@-])/g, "/…");
+  return all
+    ? shorter.replace(/\d(?:[\d.:_/-]|(?<=_)[a-z]_){4,}\d/g, "…").replace(/…(?:[ ,;:=…]|\d)*…/g, "…")
+    : shorter;
+}
+
+function shortSource(source: string, isBarest: boolean): string {
+  if (source === "") return "";
+  if (/(?:Exception|Error):$/.test(source)) return `${source} `;
+  // A plain word and a colon may well be the start of the message itself.
+  if (isBarest && /\[\d+\]|\..+\.|:\d+\]$|^kernel:$/.test(source)) return "";
+  return `${source.replace(/\[\d+\]/, "").replace(/^(?:[\w-]+\.){2,}(?=[\w$-]{4})/, "")} `;
 }
