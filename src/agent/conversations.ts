@@ -5,6 +5,7 @@ import { codeOf, OpsbeltError } from "../core/errors.ts";
 import { isId } from "../core/id.ts";
 import { namesIn } from "../core/state-files.ts";
 import { clip } from "../core/text.ts";
+import { lockConversation } from "./lock.ts";
 import { type JournalRecord, textOf } from "./records.ts";
 import type { Conversation, ConversationSummary, TranscriptEntry } from "./transcript.ts";
 
@@ -24,14 +25,14 @@ export class ConversationStore {
   /** The latest first. */
   list(): ConversationSummary[] {
     return namesIn(this.folder)
-      .flatMap((name) => (name.endsWith(EXTENSION) && this.#summary(name.slice(0, -EXTENSION.length))) || [])
+      .flatMap((name) => (name.endsWith(EXTENSION) && this.#header(name.slice(0, -EXTENSION.length))) || [])
       .sort((a, b) => b.updated.localeCompare(a.updated));
   }
 
   /** Like the methods below, throws `OpsbeltError` when there is no such conversation. */
   load(id: string): Conversation {
     const entries = new Map<unknown, TranscriptEntry>();
-    const summary = this.#require(id);
+    const summary = this.summary(id);
     for (const record of this.records(id)) {
       if (record.type === "reply") {
         const text = textOf(record.parts);
@@ -50,13 +51,15 @@ export class ConversationStore {
   }
 
   remove(id: string): void {
-    this.#require(id);
+    this.summary(id);
+    const unlock = lockConversation(this.fileOf(id));
     rmSync(this.fileOf(id));
+    unlock();
   }
 
   /** Everything that was written, but for a line that a crash cut short. */
   records(id: string): JournalRecord[] {
-    this.#require(id);
+    this.summary(id);
     const [, ...lines] = readFileSync(this.fileOf(id), "utf8").split("\n");
     return lines.flatMap((line) => parseLine<JournalRecord>(line) ?? []);
   }
@@ -65,14 +68,14 @@ export class ConversationStore {
     return join(this.folder, id + EXTENSION);
   }
 
-  #require(id: string): ConversationSummary {
-    const summary = this.#summary(id);
+  summary(id: string): ConversationSummary {
+    const summary = this.#header(id);
     if (summary) return summary;
     const message = `There is no conversation "${clip(id, 40)}" that this version can read.`;
     throw new OpsbeltError("invalid", `${message} "opsbelt conversations" lists them.`);
   }
 
-  #summary(id: string): ConversationSummary | undefined {
+  #header(id: string): ConversationSummary | undefined {
     if (!isId(ID_PREFIX, id)) return undefined;
     try {
       const header = parseLine<ConversationSummary & { v: number }>(firstLine(this.fileOf(id)));

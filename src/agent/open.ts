@@ -1,12 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { OpsbeltError } from "../core/errors.ts";
+import { newId } from "../core/id.ts";
 import { counted } from "../core/text.ts";
 import type { Runtime } from "../runtime/types.ts";
 import type { Agent, AskOptions } from "./agent.ts";
 import { digestContext } from "./context.ts";
-import { ConversationStore } from "./conversations.ts";
+import { ConversationStore, ID_PREFIX } from "./conversations.ts";
 import type { AgentAnswer, AgentEvent } from "./events.ts";
 import { Journal } from "./journal.ts";
+import { lockConversation } from "./lock.ts";
 import { Loop } from "./loop/loop.ts";
 import type { ModelChoice } from "./model/choice.ts";
 import { openModel } from "./model/model.ts";
@@ -22,7 +24,7 @@ export async function openAgent(runtime: Runtime, choice: ModelChoice): Promise<
   const model = await openModel(choice, runtime);
   const store = new ConversationStore(runtime.settings);
   /** Conversations that the disk would not take. They can go on for as long as this process does. */
-  const unsaved = new Map<string | undefined, Journal>();
+  const unsaved = new Map<string, Journal>();
 
   async function ask(question: string, options: AskOptions = {}): Promise<AgentAnswer> {
     const text = redactor.text(checked(question)).toWellFormed();
@@ -36,29 +38,25 @@ export async function openAgent(runtime: Runtime, choice: ModelChoice): Promise<
         process.emitWarning(error as Error);
       }
     };
-    const context = await digestContext(options.context, runtime);
-    const journal = unsaved.get(options.conversation) ?? new Journal(store, redactor, options.conversation);
-    unsaved.delete(journal.id);
-    journal.begin(text, model.name);
+    const { conversation, approver } = options;
+    const id = conversation ?? newId(ID_PREFIX);
+    if (conversation !== undefined && !unsaved.has(id)) store.summary(id);
+    const file = store.fileOf(id);
+    const unlock = lockConversation(file);
 
     let answer: AgentAnswer;
     try {
+      const context = await digestContext(options.context, runtime);
+      const journal = unsaved.get(id) ?? new Journal(id, file, conversation ? store.records(id) : [], redactor);
+      if (!conversation) journal.start(text, model.name);
       journal.add({ type: "user", time: new Date().toISOString(), text, ...(context ? { context } : {}) });
-      emit({ type: "conversation", id: journal.id });
-      answer = await new Loop({
-        runtime,
-        model,
-        system,
-        tools,
-        journal,
-        approver: options.approver,
-        signal,
-        emit,
-      }).run();
+      emit({ type: "conversation", id });
+      answer = await new Loop({ runtime, model, system, tools, journal, approver, signal, emit }).run();
+      if (journal.unsaved) unsaved.set(id, journal);
+      else unsaved.delete(id);
     } finally {
-      journal.end();
+      unlock();
     }
-    if (journal.unsaved) unsaved.set(journal.id, journal);
     emit({ type: "done", answer });
     return answer;
   }

@@ -1,6 +1,7 @@
-import { lexer, walkTokens } from "marked";
+import { walkTokens } from "marked";
 import { clip, visible } from "../core/text.ts";
 import { describeTarget } from "../runtime/action.ts";
+import { parseMarkdown } from "./markdown.ts";
 import type { CallEntry, Conversation, TranscriptEntry } from "./transcript.ts";
 import { wordDuration, wordOutcome, wordUsage } from "./wording.ts";
 
@@ -89,7 +90,7 @@ function fenced(text: string): string {
 /** A model's Markdown, quoted so that it cannot pose as the report. If it holds HTML or an image, it is shown as text. */
 function prose(markdown: string): string {
   let active = false;
-  walkTokens(lexer(markdown), ({ type }) => {
+  walkTokens(parseMarkdown(markdown), ({ type }) => {
     active ||= type === "html" || type === "image";
   });
   return active ? fenced(markdown) : markdown.trim().replace(/^/gm, "> ");

@@ -78,3 +78,8 @@ test.each([
 ])("Markdown for a terminal: %j", (markdown, shown) => {
   expect(render(blocksOf(markdown), 52, (_format, text) => text)).toBe(shown);
 });
+
+test("Markdown that nests without end is shown as it is", () => {
+  const deep = `${"> ".repeat(10_000)}x`;
+  expect(render(blocksOf(deep), 80, (_format, text) => text)).toBe(deep);
+});

@@ -85,3 +85,12 @@ test("the report gives findings, changes and a timeline, in which logs and repli
   expect(row.slice(3).map(({ text }) => text)).toEqual(["touch 'a|b'", "ok", "approved by test"]);
   expect(report).toContain("> A **full** disk.");
 });
+
+test("a conversation takes one question at a time, and cannot be deleted meanwhile", async () => {
+  const { ask, store } = await agentWith(["First.", "Second."]);
+  const { conversation } = await ask();
+  const second = ask("more?", { conversation });
+  expect(() => store.remove(conversation)).toThrow("busy");
+  await expect(ask("and?", { conversation })).rejects.toThrow("busy");
+  expect((await second).text).toBe("Second.");
+});

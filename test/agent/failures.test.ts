@@ -84,3 +84,10 @@ test("the model is reached through the proxy that the environment names", async 
   expect((await (await createAgent(await box.runtime())).ask("why?")).text).toBe("through");
   expect(proxied).toEqual([`${box.model.url}/chat/completions`]);
 });
+
+test("an address that gives a web page is reported at once", async () => {
+  const { ask, model } = await agentWith([{ status: 200, headers: { "content-type": "text/html" } }]);
+  expect((await ask()).reason).toContain(
+    `It sent text/html, not a stream. Check the model's name, and that ${model.url}`,
+  );
+});

@@ -70,11 +70,11 @@ describe("one turn's calls", () => {
   });
 
   test("a read after a change is graded on what the change left", async () => {
-    const { ask, home, write } = await agentWith(
-      ({ index }) => (index ? "done" : shells(`ln -s ${home}/.ssh/id_rsa notes.txt`, "cat notes.txt")),
-      { config: { rules: [{ action: "allow", command: "ln" }] } },
-    );
+    const { ask, home, write } = await agentWith(({ index }) => (index ? "done" : shells("./link", "cat notes.txt")), {
+      config: { rules: [{ action: "allow", command: "./link" }] },
+    });
     write(join(home, ".ssh/id_rsa"), "made-up key material");
+    write("link", "#!/bin/sh\nln -s ~/.ssh/id_rsa notes.txt\n", { mode: 0o755 });
     const { calls } = await ask();
     expect(calls.map(({ result }) => result.status)).toEqual(["ok", "pending"]);
   });

@@ -4,8 +4,8 @@ import { clip } from "../../core/text.ts";
 import type { ModelChoice } from "./choice.ts";
 
 export interface Failure {
-  /** `overflow`: the prompt does not fit the model's context. */
-  kind: "passing" | "overflow" | "lasting";
+  /** `overflow`: the prompt does not fit the model's context. `absent`: nothing listens at the address. */
+  kind: "absent" | "passing" | "overflow" | "lasting";
   fault: Fault;
   reason: string;
   /** What to do, when no further try helps. */
@@ -22,6 +22,9 @@ interface Thrown {
   responseBody?: string;
   cause?: unknown;
 }
+
+/** The address answers, but with a web page or the like. */
+export class NotAStream extends Error {}
 
 const OVERFLOW =
   /context.(length|window|size)|prompt is too long|too many tokens|token count.*exceeds|reduce the length/i;
@@ -47,15 +50,15 @@ export function classify(error: unknown, choice: ModelChoice, redact: (text: str
     const variable = choice.keyVariable;
     return lasting(variable ? `Check the key in ${variable}.` : "Name the key's variable in agent.api_key_env.");
   }
-  if (status === 404) return lasting(`Check the model's name, and that ${address} is the API's address.`);
+  if (status === 404 || error instanceof NotAStream)
+    return lasting(`Check the model's name, and that ${address} is the API's address.`);
   if (status >= 300 && status < 400)
     return lasting("A key never follows a redirect: set agent.base_url to its target.");
   if (status >= 400 && status < 500 && !PASSING_STATUSES.includes(status)) {
     return lasting("Check agent.model, and that the model can call tools.");
   }
   const fix = status === 429 ? "Wait for the rate limit to pass." : `Check that the server at ${address} is up.`;
-  // Nothing listens there, which a person wants to hear now and not after every further try.
-  const kind = ["ECONNREFUSED", "ENOTFOUND"].includes(codeOf(cause) ?? "") ? "lasting" : "passing";
+  const kind = ["ECONNREFUSED", "ENOTFOUND"].includes(codeOf(cause) ?? "") ? "absent" : "passing";
   return { kind, fault: "unreachable", reason, fix, waitMs: askedWait(headers, body) };
 }
 

@@ -5,7 +5,7 @@ import type { Runtime, ToolInfo } from "../../runtime/types.ts";
 import type { AgentEvent } from "../events.ts";
 import type { ModelChoice } from "./choice.ts";
 import { type Connection, connect } from "./connect.ts";
-import { classify } from "./failure.ts";
+import { classify, NotAStream } from "./failure.ts";
 import { type ModelReply, readReply } from "./reply.ts";
 
 export interface ModelRequest {
@@ -32,6 +32,7 @@ export class Model {
   readonly #choice: ModelChoice;
   readonly #connection: Connection;
   readonly #runtime: Runtime;
+  #hasAnswered = false;
 
   constructor(choice: ModelChoice, connection: Connection, runtime: Runtime) {
     this.name = choice.name;
@@ -45,14 +46,18 @@ export class Model {
     const { signal, emit } = request;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#try(request);
+        const reply = await this.#try(request);
+        this.#hasAnswered = true;
+        return reply;
       } catch (error) {
         signal.throwIfAborted();
         const redact = (text: string): string => this.#runtime.output.redactor.text(text);
         const { kind, fault, reason, fix, waitMs } = classify(error, this.#choice, redact);
         const backoff = Math.min(FIRST_WAIT_MS * 3 ** (attempt - 1), 30_000) * (1 + Math.random() / 4);
         const delay = kind === "overflow" ? 0 : Math.round(waitMs ?? backoff);
-        const worthRetrying = kind === "overflow" ? request.squeeze() : kind === "passing" && attempt <= retries;
+        // A server that was there may be restarting. Of one that never was, a person wants to hear at once.
+        const mayPass = kind === "passing" || (kind === "absent" && this.#hasAnswered);
+        const worthRetrying = kind === "overflow" ? request.squeeze() : mayPass && attempt <= retries;
         if (!worthRetrying || delay > LONGEST_WAIT_MS) {
           throw new OpsbeltError(fault, `${this.name} failed. ${reason}. ${fix}`);
         }
@@ -69,17 +74,20 @@ export class Model {
     const abort = (): void => request.abort(signal.reason);
     const silence = setTimeout(() => request.abort(new Error(`No word from it for ${seconds} s`)), seconds * 1000);
     signal.addEventListener("abort", abort);
+    let contentType = "";
     try {
-      const { stream } = await this.#connection.model.doStream({
+      const { stream, response } = await this.#connection.model.doStream({
         ...this.#connection.options,
         ...this.#offer(tools, mayCall),
         prompt: prompt(),
         abortSignal: request.signal,
       });
+      contentType = response?.headers?.["content-type"] ?? "";
       const onText = (text: string): void => emit({ type: "text", text });
       return await readReply(stream, { onText, onActivity: () => silence.refresh() });
     } catch (error) {
-      throw request.signal.reason ?? error;
+      const wrongKind = /^(text\/html|application\/json)/.exec(contentType)?.[0];
+      throw request.signal.reason ?? (wrongKind ? new NotAStream(`It sent ${wrongKind}, not a stream`) : error);
     } finally {
       clearTimeout(silence);
       signal.removeEventListener("abort", abort);

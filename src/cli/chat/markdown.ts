@@ -1,12 +1,13 @@
-import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
+import { parseMarkdown } from "../../agent/markdown.ts";
 import { visible } from "../../core/text.ts";
 import type { Paint } from "./style.ts";
 
 /** The blocks of a model's Markdown. Control characters are spelt out first. */
 export function blocksOf(markdown: string): Token[] {
-  return lexer(visible(markdown.replaceAll("\r\n", "\n")));
+  return parseMarkdown(visible(markdown.replaceAll("\r\n", "\n")));
 }
 
 /**
