@@ -19,8 +19,8 @@ if (unknown) {
 }
 
 await enterLab(installPeers);
-await bundle(DIST);
 writeFileSync(join(DIST, "../package.json"), '{"type":"module"}');
+await bundle(DIST);
 console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model}`);
 
 // A process for each suite: `spawn` slows as its parent grows, so one suite's memory would skew the next one's times.

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, OpsbeltError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";

@@ -27,5 +27,5 @@ function oneLine(text: string): string {
 }
 
 function indent(text: string): string {
-  return text.trimEnd().replace(/^/gm, "  | ");
+  return `  | ${text.trimEnd().replaceAll("\n", "\n  | ")}`;
 }
