@@ -1,12 +1,12 @@
 import { Check, X } from "lucide";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { clip } from "../../src/core/text.ts";
+import { clip, counted } from "../../src/core/text.ts";
 import { describeTarget } from "../../src/runtime/action.ts";
 import type { ApprovalRequest } from "../../src/runtime/approvals/request.ts";
 import { api } from "../lib/api.ts";
 import { useShared } from "../lib/context.ts";
-import { duration, sentence, shown } from "../lib/format.ts";
+import { roughly, sentence, shown } from "../lib/format.ts";
 import { useKept, useNow } from "../lib/hooks.ts";
 import { useAction } from "../lib/requests.ts";
 import { Marked } from "../parts/code.tsx";
@@ -20,19 +20,20 @@ const DIFF_TONES: Record<string, string> = { "+": "added", "-": "removed", "~": 
 
 export function TimeLeft({ until }: { until: string }): VNode {
   const left = Date.parse(until) - useNow(1_000);
-  return <span>{left >= 1_000 ? `${duration(left)} left` : "expiring"}</span>;
+  return <span>{roughly(left)} left</span>;
 }
 
 /** All that a person needs to judge a request. The command is never cut or folded. */
 export function RequestDetails({ request }: { request: ApprovalRequest }): VNode {
   const { target, action, reasons, preview } = request;
+  const lines = action.split("\n").length;
   return (
     <dl class="facts request">
       <dt>Target</dt>
       <dd>
         <strong>{shown(describeTarget(target))}</strong>
       </dd>
-      <dt>Action</dt>
+      <dt>Action{lines > 3 && `, ${counted(lines, "line")}`}</dt>
       <dd>
         <pre class="code">
           <Marked text={action} parts={reasons.map(({ text }) => text)} />
@@ -112,7 +113,7 @@ export function AnswerForm({ request, onAnswered }: { request: ApprovalRequest; 
       {request.repeatable && (
         <label class="choice">
           <input type="checkbox" checked={again} onChange={() => setAgain(!again)} />
-          Also allow this exact call for the next {duration(about.grantMinutes * 60_000)}
+          Also allow this exact call for the next {roughly(about.grantMinutes * 60_000)}
         </label>
       )}
     </form>

@@ -66,7 +66,7 @@ function CallRow({ call, detail, children }: CallRowProps): VNode {
     <div class="row">
       <div class="grow">
         <code class="command">{shown(clip(call.action, 400))}</code>
-        {call.reason && <p class="muted">{shown(clip(call.reason.replace(`${call.action}: `, ""), 400))}</p>}
+        {call.reason && <p class="muted">{shown(clip(call.reason.replace(`${call.action}: `, "It "), 400))}</p>}
         <div class="meta">
           <RiskBadge risk={call.risk} />
           {call.target && <span>{shown(clip(describeTarget(call.target), 120))}</span>}

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { wordDuration } from "../../src/agent/wording.ts";
 import { describeTarget } from "../../src/runtime/action.ts";
 import type { AuditRecord } from "../../src/runtime/audit/record.ts";
-import { duration, moment, shown, timeAs } from "../lib/format.ts";
+import { moment, shown, timeAs } from "../lib/format.ts";
 import { RiskBadge, type Tone } from "../parts/badge.tsx";
 import { CodeBlock } from "../parts/code.tsx";
 import { Facts } from "../parts/page.tsx";
@@ -41,7 +42,7 @@ export function RecordRow({ record }: { record: AuditRecord }): VNode {
               Approval: approval && `${approval.verdict}${approval.by ? ` by ${approval.by}` : ""}`,
               Outcome: [record.outcome.replace("_", " "), record.status].filter(Boolean).join(", "),
               "Exit code": record.exit_code?.toString(),
-              Took: duration_ms === undefined ? undefined : duration(duration_ms),
+              Took: duration_ms === undefined ? undefined : wordDuration(duration_ms),
               Call: record.call_id,
             }}
           />

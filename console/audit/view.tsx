@@ -5,7 +5,7 @@ import { counted } from "../../src/core/text.ts";
 import type { AuditRecord } from "../../src/runtime/audit/record.ts";
 import type { Verification } from "../../src/runtime/audit/verify.ts";
 import { api, type Query } from "../lib/api.ts";
-import { useKept, useSettled } from "../lib/hooks.ts";
+import { useKept, useNow, useSettled } from "../lib/hooks.ts";
 import { useAction, useLoad } from "../lib/requests.ts";
 import { Icon, IconButton, Spinner } from "../parts/icon.tsx";
 import { Page, SearchField } from "../parts/page.tsx";
@@ -13,6 +13,7 @@ import { Empty, Loading, Problem } from "../parts/states.tsx";
 import { RecordRow } from "./record.tsx";
 
 const PAGE = 50;
+const LIVE_MS = 3_000;
 const LEVELS = { low: "Low and above", medium: "Medium and above", high: "High and above", critical: "Critical" };
 const DECISIONS = { allow: "Allowed", ask: "Asked", deny: "Refused", invalid: "Not understood" };
 const HOURS = { 1: "Past hour", 24: "Past day", 168: "Past week" };
@@ -55,7 +56,12 @@ function Records({ filter }: { filter: Query }): VNode {
   const last = earlier.at(-1)?.time;
   const limit = PAGE + earlier.filter(({ time }) => time === last).length;
   const query = { ...filter, limit, until: last && Date.parse(last) };
-  const page = useLoad((signal) => api<AuditRecord[]>("audit", { query, signal }), [earlier]);
+  // The newest page is cheap, so it stays live. A filter may have to read every record.
+  const isFiltered = Object.values(filter).some(Boolean);
+  const now = useNow(LIVE_MS);
+  const isLive = !isFiltered && !last;
+  const page = useLoad((signal) => api<AuditRecord[]>("audit", { query, signal }), [earlier, isLive && now]);
+  const loading = page.loading && !(isLive && page.value);
   const records = [...new Map([...earlier, ...(page.value ?? [])].map((record) => [record.call_id, record])).values()];
 
   return (
@@ -72,18 +78,16 @@ function Records({ filter }: { filter: Query }): VNode {
           {records.map((record) => (
             <RecordRow key={record.call_id} record={record} />
           ))}
-          {page.loading && <Loading />}
-          {!page.loading && records.length === 0 && (
-            <Empty icon={ScrollText} title={Object.values(filter).some(Boolean) ? "No calls match" : "No calls yet"}>
-              {Object.values(filter).some(Boolean)
-                ? "Try other words, or wider filters."
-                : "Each tool call leaves a record here."}
+          {loading && <Loading />}
+          {!loading && records.length === 0 && (
+            <Empty icon={ScrollText} title={isFiltered ? "No calls match" : "No calls yet"}>
+              {isFiltered ? "Try other words, or wider filters." : "Each tool call leaves a record here."}
             </Empty>
           )}
         </div>
       )}
       <Problem error={page.error} retry={page.reload} />
-      {!page.loading && page.value?.length === limit && (
+      {!loading && page.value?.length === limit && (
         <button type="button" class="button more" onClick={() => setEarlier(records)}>
           Show older
         </button>

@@ -11,12 +11,13 @@ import {
 } from "lucide";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { wordDuration } from "../../src/agent/wording.ts";
 import { clip } from "../../src/core/text.ts";
 import { describeTarget } from "../../src/runtime/action.ts";
 import type { ShownCall } from "../../src/web/api/types.ts";
 import { AnswerForm, RequestDetails, TimeLeft } from "../approvals/panel.tsx";
 import { useShared } from "../lib/context.ts";
-import { duration, shown, timeAs } from "../lib/format.ts";
+import { shown, timeAs } from "../lib/format.ts";
 import { RiskBadge, type Tone } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { ResultText } from "../parts/result.tsx";
@@ -45,7 +46,7 @@ export function CallCard({ call, live }: { call: ShownCall; live: boolean }): VN
   }
 
   const [state, tone, icon] = stateOf(call, live);
-  const open = toggled ?? (result?.status === "error" || (result?.status === "denied" && !approval));
+  const open = toggled ?? (!figure && (result?.status === "error" || (result?.status === "denied" && !approval)));
   return (
     <article class="card call" aria-label={`${shown(tool)} call`}>
       <button type="button" class="summary" aria-expanded={open} onClick={() => setToggled(!open)}>
@@ -54,9 +55,14 @@ export function CallCard({ call, live }: { call: ShownCall; live: boolean }): VN
           <code class={open ? "command" : "one-line"}>{shown(open ? action : clip(action, 300)) || shown(tool)}</code>
           <span class="meta">
             <RiskBadge risk={risk} />
-            <span>{shown(target ? clip(describeTarget(target), open ? 2_000 : 80) : tool)}</span>
+            {target && (
+              <span>
+                {shown(open ? describeTarget(target) : clip(describeTarget({ ...target, cwd: undefined }), 80))}
+              </span>
+            )}
+            <span class={target ? "tool" : ""}>{shown(tool)}</span>
             <span title={timeAs("full", call.time)}>{timeAs("second", call.time)}</span>
-            {duration_ms !== undefined && result?.status !== "denied" && <span>{duration(duration_ms)}</span>}
+            {duration_ms !== undefined && result?.status !== "denied" && <span>{wordDuration(duration_ms)}</span>}
             {approval?.verdict === "approved" && <span title={shown(`by ${approval.by}`)}>approved</span>}
           </span>
         </span>

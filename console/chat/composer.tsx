@@ -46,7 +46,7 @@ export function Composer({ id, running, draft, onDraft, onSent }: Props): VNode 
           ref={field}
           rows={1}
           aria-label="Question"
-          placeholder={id ? "Ask a follow-up" : "Describe the symptom, or paste an alert"}
+          placeholder={id ? "Ask a follow-up" : "Ask, or paste an alert"}
           value={draft}
           onInput={(event) => onDraft(event.currentTarget.value)}
           onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)}

@@ -1,6 +1,7 @@
 import { CirclePause } from "lucide";
 import type { VNode } from "preact";
 import type { EndEntry } from "../../src/agent/transcript.ts";
+import { wordUsage } from "../../src/agent/wording.ts";
 import { counted } from "../../src/core/text.ts";
 import type { ConversationUpdate, ShownEntry } from "../../src/web/api/types.ts";
 import { moment, shown } from "../lib/format.ts";
@@ -42,7 +43,6 @@ function Entry({ entry, live }: { entry: ShownEntry; live: boolean }): VNode | n
 }
 
 function End({ status, reason, rounds, usage, time }: EndEntry): VNode {
-  const tokens = usage.input_tokens + usage.output_tokens;
   return (
     <>
       {status === "failed" && <Problem error={reason ?? "The model could not be used."} />}
@@ -51,11 +51,13 @@ function End({ status, reason, rounds, usage, time }: EndEntry): VNode {
           <Icon of={CirclePause} /> <span>{shown(reason ?? `The work was ${status}.`)}</span>
         </div>
       )}
-      <div class="meta">
-        <span>{moment(time, "minute")}</span>
-        {rounds > 0 && <span>{counted(rounds, "round")}</span>}
-        {tokens > 0 && <span>{counted(tokens, "token")}</span>}
-      </div>
+      {rounds > 0 && (
+        <div class="meta">
+          <span>{moment(time, "minute")}</span>
+          <span>{counted(rounds, "round")}</span>
+          <span>{wordUsage(usage)}</span>
+        </div>
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { Download, MessageSquareOff, Plus } from "lucide";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { ConversationUpdate } from "../../src/web/api/types.ts";
 import { WaitingBanner } from "../approvals/dialog.tsx";
 import { api } from "../lib/api.ts";
@@ -11,10 +11,9 @@ import { useAction, useWatch } from "../lib/requests.ts";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
 import { Composer } from "./composer.tsx";
+import { useFollow } from "./follow.ts";
 import { Transcript } from "./transcript.tsx";
 import { Welcome } from "./welcome.tsx";
-
-const NEAR_END_PX = 60;
 
 export function ChatView({ id }: { id?: string | undefined }): VNode {
   const { about } = useShared();
@@ -26,17 +25,9 @@ export function ChatView({ id }: { id?: string | undefined }): VNode {
       entries: [...(before?.entries.slice(0, news.from) ?? []), ...news.entries],
     })),
   );
-  const scroller = useRef<HTMLDivElement>(null);
-  const follows = useRef(true);
-  useLayoutEffect(() => {
-    if (id && follows.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  });
-  function onScroll(): void {
-    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
-    follows.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
-  }
+  const { scroller, resume } = useFollow(id !== undefined);
   function onSent(started: string): void {
-    follows.current = true;
+    resume();
     setDraft("");
     location.hash = `/chat/${started}`;
   }
@@ -47,7 +38,7 @@ export function ChatView({ id }: { id?: string | undefined }): VNode {
     <>
       {id && !isGone && <Header id={id} />}
       {(!id || conversation || isGone) && <WaitingBanner except={asks} />}
-      <div class="scroller" ref={scroller} onScroll={onScroll}>
+      <div class="scroller" ref={scroller}>
         <div class="thread">
           {!id && <Welcome onPick={setDraft} />}
           {isGone && (

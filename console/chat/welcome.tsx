@@ -19,7 +19,7 @@ export function Welcome({ onPick }: { onPick(question: string): void }): VNode {
           Approvals, the audit and host check-ups work without one. Restart opsbelt serve once it is set.
         </p>
         <pre class="code">{shown(about.model.problem)}</pre>
-        {about.canCheckUp && <CheckUp />}
+        {about.canCheckUp && <CheckUp label="Check this machine" />}
       </div>
     );
   }

@@ -1,4 +1,4 @@
-const KEY = "opsbelt.key";
+export const KEY = "opsbelt.key";
 const UNREACHABLE = "opsbelt serve cannot be reached. Check that it is still running.";
 
 /** Fires `signed-out` when the server no longer knows this browser. */

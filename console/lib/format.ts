@@ -27,10 +27,9 @@ export function moment(time: string, precision: "minute" | "second"): string {
   return today ? timeAs(precision, time) : `${timeAs("day", time)}, ${timeAs(precision, time)}`;
 }
 
-/** "340 ms", "2.1 s", "14 min", "3 h". */
-export function duration(ms: number): string {
-  if (ms < 1_000) return `${Math.max(0, Math.round(ms))} ms`;
-  if (ms < MINUTE) return `${(ms / 1_000).toFixed(ms < 10_000 ? 1 : 0)} s`;
+/** A time that is left, as roughly as it matters: "40 s", "14 min", "3 h". */
+export function roughly(ms: number): string {
+  if (ms < MINUTE) return `${Math.max(0, Math.round(ms / 1_000))} s`;
   return ms < 120 * MINUTE ? `${Math.round(ms / MINUTE)} min` : `${Math.round(ms / 60 / MINUTE)} h`;
 }
 

@@ -5,7 +5,7 @@ import { shown } from "../lib/format.ts";
 import { CodeBlock } from "./code.tsx";
 
 const MAX_CHARACTERS = 100_000;
-const MAX_DEPTH = 24;
+const MAX_DEPTH = 12;
 
 /** A model's Markdown, as elements made from the lexer's tokens. HTML in it stays text, and nothing is fetched. */
 export function Markdown({ text }: { text: string }): VNode {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../src/core/errors.ts";
 import type { About } from "../../src/web/api/types.ts";
-import { api, hasKey, session, signIn } from "../lib/api.ts";
+import { api, hasKey, KEY, session, signIn } from "../lib/api.ts";
 import { Problem } from "../parts/states.tsx";
 import { App } from "./app.tsx";
 
@@ -25,8 +25,8 @@ export function Gate(): VNode | null {
       if (token) void enter(token);
     };
     addEventListener("hashchange", onAddress);
-    // Another tab has signed in.
-    addEventListener("storage", () => void enter(undefined));
+    // Another tab has signed in or out.
+    addEventListener("storage", ({ key }) => key === KEY && void enter(undefined));
     session.addEventListener("signed-out", () => setState((before) => (before?.about ? {} : before)));
     void enter(takeToken());
   }, []);

@@ -1,5 +1,6 @@
 import { Activity, History, type IconNode, LogOut, MessageSquare, ScrollText, ShieldCheck } from "lucide";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { signOut } from "../lib/api.ts";
 import { useShared } from "../lib/context.ts";
 import { shown } from "../lib/format.ts";
@@ -23,6 +24,10 @@ export function Sidebar({ view, conversation }: { view: ViewName; conversation: 
   const { about, overview, conversations } = useShared();
   const leave = useAction(signOut);
   const recent = conversations.value?.slice(0, RECENT) ?? [];
+  // From another view, Chat leads back to the conversation that was open.
+  const lastOpen = useRef(conversation);
+  if (view === "chat") lastOpen.current = conversation;
+  const back = view !== "chat" && conversations.value?.find(({ id }) => id === lastOpen.current);
   const waiting = overview.pending.length;
   return (
     <aside class="sidebar">
@@ -31,7 +36,11 @@ export function Sidebar({ view, conversation }: { view: ViewName; conversation: 
       </div>
       <nav class="views" aria-label="Views">
         {LINKS.map(([name, label, icon]) => (
-          <a key={name} href={`#/${name}`} aria-current={name === view ? "page" : undefined}>
+          <a
+            key={name}
+            href={name === "chat" && back ? `#/chat/${back.id}` : `#/${name}`}
+            aria-current={name === view ? "page" : undefined}
+          >
             <Icon of={icon} /> {label}
             {name === "approvals" && (
               <span class="count" role="status">

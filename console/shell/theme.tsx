@@ -1,11 +1,11 @@
-import { Moon, Sun, SunMoon } from "lucide";
+import { Monitor, Moon, Sun } from "lucide";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { IconButton } from "../parts/icon.tsx";
 
 const KEY = "opsbelt.theme";
 const THEMES = {
-  system: { icon: SunMoon, next: "light" },
+  system: { icon: Monitor, next: "light" },
   light: { icon: Sun, next: "dark" },
   dark: { icon: Moon, next: "system" },
 } as const;

@@ -11,12 +11,12 @@ import { ResultText } from "../parts/result.tsx";
 import { Loading, Problem } from "../parts/states.tsx";
 
 /** The read-only check-up of a host, or of this machine. It needs no model. */
-export function CheckUp({ host }: { host?: string }): VNode {
+export function CheckUp({ host, label = "Check-up" }: { host?: string; label?: string }): VNode {
   const [open, setOpen] = useState(false);
   return (
     <>
       <button type="button" class="button small" onClick={() => setOpen(true)}>
-        <Icon of={Stethoscope} /> Check-up
+        <Icon of={Stethoscope} /> {label}
       </button>
       {open && (
         <Dialog title={`Check-up of ${host ?? "this machine"}`} wide onClose={() => setOpen(false)}>

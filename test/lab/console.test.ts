@@ -44,7 +44,7 @@ test("follows the nginx incident from the question, through an approval and a re
   const script = [
     ssh("journalctl -u nginx -n 20 --no-pager"),
     ({ last }) => ssh(`ss -ltnp 'sport = :${last.match(/:(\d+) failed \(98/)[1]}'`),
-    ({ last }) => ssh(`ps -o unit,cmd -p ${last.match(/pid=(\d+)/)[1]}`),
+    ({ last }) => ssh(`systemctl status  ${last.match(/pid=(\d+)/)[1]}`),
     ({ last }) => {
       unit = last.match(/(\S+)\.service/)[1];
       const text = `nginx cannot bind port 80, because \`${unit}.service\` is listening on it. I will stop that and start nginx.`;
@@ -162,7 +162,7 @@ test("shows markup from a log and from the model as text, and opens cut output i
     markup,
     "![chart](http://127.0.0.1:9/pixel.png) and [click](javascript:window.ran=1) or [docs](https://example.com/a?b=c)",
     "| Line | Text |\n|--:|---|\n| 1 | <b>bold</b> \u202eevil |",
-    `${"> ".repeat(3_000)}deep`.slice(0, 120),
+    `${"> ".repeat(40)}deep`,
     "That is all.",
   ];
   const script = [call("shell", { command: "cat app.log" }), answer.join("\n\n")];
@@ -189,6 +189,8 @@ test("shows markup from a log and from the model as text, and opens cut output i
   await dialog.getByText("Matching lines: 1 ").waitFor();
   expect(await dialog.locator("mark").allTextContents()).toEqual(["request 12345 "]);
   await inspect(page, "output");
+  // The first one empties the search field.
+  await page.keyboard.press("Escape");
   await page.keyboard.press("Escape");
   await dialog.waitFor({ state: "detached" });
   expect(await page.evaluate("window.ran")).toBeUndefined();

@@ -30,7 +30,8 @@ export async function openPage(browser, link) {
     "request",
     (request) => new URL(request.url()).origin === new URL(link).origin || troubles.push(request.url()),
   );
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === "fail") console.error(await page.locator("body").innerText());
     await context.close();
     expect(troubles).toEqual([]);
   });

@@ -115,7 +115,7 @@ test("one caller cannot see or stop another's job", async () => {
 
 test.each([
   ["safe", 1],
-  ["medium", 0],
+  ["high", 0],
 ])("the end of a session during a %s call stops %i calls", async (risk, stopped) => {
   const hold = held(risk);
   const { box, mcp } = await served(hold);

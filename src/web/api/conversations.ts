@@ -16,7 +16,9 @@ export function conversationRoutes(chat: Chat): Hono<WebEnv> {
       return context.json({ id: await chat.ask(question, conversation) });
     })
     .get("/:id", (context) => watch(context, LOOK_MS, (seen) => chat.news(context.req.param("id"), seen)))
-    .get("/:id/report", (context) => context.json({ markdown: chat.store.exportMarkdown(context.req.param("id")) }))
+    .get("/:id/report", async (context) =>
+      context.json({ markdown: await chat.store.exportMarkdown(context.req.param("id")) }),
+    )
     .post("/:id/stop", (context) => {
       chat.stop(context.req.param("id"));
       return context.body(null, 204);
