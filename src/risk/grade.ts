@@ -1,43 +1,81 @@
-import type { Settings } from "../config/settings.ts";
-import type { Effect } from "../core/plan.ts";
-import { higherRisk, type Risk } from "../core/risk.ts";
+import { messageOf, OpsbeltError } from "../core/errors.ts";
+import type { Effect, FileEffect, HttpEffect } from "../core/plan.ts";
 import { shellJoin } from "../core/text.ts";
-import type { Part, PathFacts, ShellKind, Verdict } from "../core/verdict.ts";
-import { splitWords } from "./shell/split.ts";
+import type { Verdict } from "../core/verdict.ts";
+import type { GradeContext } from "./context.ts";
+import { Finding, flag } from "./finding.ts";
+import { type Frame, rootFrame } from "./frame.ts";
+import { read } from "./paths/read.ts";
+import { write } from "./paths/write.ts";
+import { runCommand } from "./program/run.ts";
+import { Report } from "./report.ts";
+import { gradeRequest } from "./request.ts";
+import { checkLength, tooComplex } from "./shell/parser.ts";
+import { walkText } from "./shell/walk.ts";
+import { literal } from "./value.ts";
 
-export interface GradeContext {
-  cwd?: string | undefined;
-  home?: string | undefined;
-  ownPaths: string[];
-  programs: Settings["programs"];
-  shell?: ShellKind | undefined;
-  inspect?: ((path: string, purpose: "read" | "write") => PathFacts | undefined) | undefined;
+export type { GradeContext };
+
+/** Words that every shell, and a forced command, reads in the same way. */
+const PLAIN = /^(?![ ]*\w+=)(?!.* =)[\w@+=:,./ -]*$/;
+
+/** Grades what a plan would do. It runs nothing, and throws only when the input is past the limits of size or nesting. */
+export function gradeEffects(effects: Effect[], context: GradeContext): Verdict {
+  const report = new Report(context);
+  for (const effect of effects) {
+    try {
+      gradeEffect(effect, report);
+    } catch (error) {
+      if (error instanceof OpsbeltError) throw error;
+      if (error instanceof RangeError) throw tooComplex("it is nested too deeply, or an expression is too long");
+      const text = effect.kind === "script" ? effect.script : JSON.stringify(effect);
+      report.add({ text, risk: "high", reason: `could not be graded (${messageOf(error)})` });
+    }
+  }
+  return report.verdict();
 }
 
-const READERS = /^(echo|printf|true|false|exit|sleep|seq|pwd|ls|df|ps|id|uptime|uname|whoami)$/;
-
-export function gradeEffects(effects: Effect[], _context: GradeContext): Verdict {
-  const parts = effects.map(gradeEffect);
-  const risk = parts.reduce<Risk>((worst, part) => higherRisk(worst, part.risk), "safe");
-  return { risk, parts, syntax: "bash", readsCredentials: false, endless: false };
+function gradeEffect(effect: Effect, report: Report): void {
+  const frame = rootFrame(report);
+  if (effect.kind === "script") gradeScript(effect.script, frame);
+  else if (effect.kind === "file") gradeFile(effect, report);
+  else if (effect.kind === "http") gradeHttp(effect, frame);
+  else if (effect.kind === "declared") report.add({ text: effect.summary, risk: effect.risk, reason: effect.reason });
+  else {
+    const text = literal(shellJoin(effect.argv));
+    checkLength(text);
+    runCommand(effect.argv.map(literal), text, { ...frame, stdin: effect.stdin && literal(effect.stdin) });
+  }
 }
 
-function gradeEffect(effect: Effect): Part {
-  if (effect.kind === "declared") return { text: effect.summary, risk: effect.risk, reason: effect.reason };
-  if (effect.kind === "http") {
-    const risk = /^(GET|HEAD)$/i.test(effect.method) ? "safe" : "high";
-    return { text: `${effect.method} ${effect.url}`, risk, reason: "sends a request", ...effect.meaning };
+function gradeScript(script: string, frame: Frame): void {
+  const { report } = frame;
+  walkText(literal(script), frame);
+  if (PLAIN.test(script.trim())) return;
+  if (report.syntax === "plain") report.syntax = "posix";
+  if (report.context.shell === "unknown") {
+    flag(
+      frame,
+      script,
+      "high",
+      "is more than plain words, and the host's shell is unknown and may read it differently",
+    );
   }
-  if (effect.kind === "file") {
-    const risk = effect.access !== "write" ? "safe" : effect.exists ? "high" : "low";
-    return { text: effect.path, risk, reason: `${effect.access}s the file` };
-  }
-  const text = effect.kind === "argv" ? shellJoin(effect.argv) : effect.script;
-  try {
-    const words = splitWords(text);
-    if (READERS.test(words[0] ?? "")) return { text, words, risk: "safe", reason: "only reads" };
-    return { text, words, risk: "high", reason: "is not understood" };
-  } catch {
-    return { text, risk: "high", reason: "is not understood" };
-  }
+}
+
+function gradeFile({ access, path, realPath, exists }: FileEffect, report: Report): void {
+  // The tool has already looked, so its facts stand in for an inspection.
+  const looked = new Report({ ...report.context, inspect: () => ({ type: exists ? "file" : "missing", realPath }) });
+  const finding = new Finding(rootFrame(looked), `${access} ${path}`);
+  if (access === "write") write(finding, literal(path));
+  else if (access === "read") read(finding, literal(path));
+  report.readsCredentials ||= finding.revealsCredentials;
+  report.add(finding.toPart());
+}
+
+function gradeHttp(effect: HttpEffect, frame: Frame): void {
+  const finding = new Finding(frame, `${effect.method.toUpperCase()} ${effect.url}`);
+  const headers = Object.entries(effect.headers ?? {}).map(([name, value]) => literal(`${name}: ${value}`));
+  gradeRequest(finding, { ...effect, url: literal(effect.url), headers, data: [] });
+  frame.report.add(finding.toPart());
 }

@@ -1,0 +1,55 @@
+import type { Finding } from "../finding.ts";
+import { brief, EVERY } from "../value.ts";
+import { isDisk } from "./classes.ts";
+import { credentialsBelow, isCredential } from "./credentials.ts";
+import { holdsOwn, ownKind } from "./own.ts";
+import { inspect, locate, withAliases } from "./resolve.ts";
+
+/** The path as written, and every other path that it is known to lead to. */
+export function readPaths({ frame }: Finding, written: string): string[] {
+  const paths = withAliases(frame, locate(frame, written));
+  const real = inspect(frame, written, "read")?.realPath;
+  return real === undefined || paths.includes(real) ? paths : [...paths, real];
+}
+
+/** The file's content is shown, copied or sent. */
+export function read(finding: Finding, written: string): void {
+  if (written === "-" || written === "") return;
+  for (const path of readPaths(finding, written)) readOne(finding, path);
+}
+
+/** The same for everything in a folder. With `skipsKeys`, what is shown cannot be a line of a private key. */
+export function readTree(finding: Finding, written: string, skipsKeys = false): void {
+  const { frame } = finding;
+  for (const path of readPaths(finding, written)) {
+    readOne(finding, path);
+    // A login starts in the home folder.
+    const below = credentialsBelow(path === "." && !frame.elsewhere ? "~" : path, frame.scope.home);
+    if (below === "any" || (below === "keys" && !skipsKeys)) {
+      finding.reveals(`reads everything in ${brief(path)}, where credentials are kept`);
+    } else if (holdsOwn(frame, path))
+      finding.reveals(`reads everything in ${brief(path)}, opsbelt's own files included`);
+  }
+}
+
+/** Only a fact about the content is shown: a count, a checksum, whether it matches. */
+export function probe(finding: Finding, written: string): void {
+  const { frame } = finding;
+  if (withAliases(frame, locate(frame, written)).some((path) => ownKind(frame, path) === "state"))
+    read(finding, written);
+}
+
+function readOne(finding: Finding, path: string): void {
+  const { frame } = finding;
+  const own = ownKind(frame, path);
+  if (own === "state" && !(path.endsWith(EVERY) && !ownKind(frame, path.slice(0, -2)))) {
+    finding.note(
+      "critical",
+      "reads opsbelt's own state, which holds the console's credential and other callers' output",
+    );
+  } else if (own) finding.reveals("reads opsbelt's own files, which may hold credentials");
+  else if (isCredential(path, frame.scope.home)) finding.reveals(`reads ${brief(path)}, which may hold credentials`);
+  else if (!path.startsWith("/dev/")) return;
+  else if (/^\/dev\/(tcp|udp)\//.test(path)) finding.note("high", `opens a network connection through ${brief(path)}`);
+  else if (isDisk(path)) finding.reveals(`reads the raw disk ${brief(path)}, and so any file on it`);
+}
