@@ -36,7 +36,12 @@ const host = z.strictObject({
 
 export const sshSection = z.strictObject({
   config_file: z.string().optional().describe("Given to ssh -F. Its concrete aliases are the known hosts."),
-  hosts: z.record(name, host.prefault({})).default({}),
+  hosts: z
+    .record(
+      name,
+      z.preprocess((value) => value ?? {}, host),
+    )
+    .default({}),
   groups: z.record(name, names).default({}).describe("Names for lists of hosts."),
   parallel: z.number().int().min(1).max(1_000).default(64).describe("How many hosts a read runs on at once."),
   batch: z.number().int().min(1).max(1_000).default(5).describe("How many hosts a change runs on, after the first."),

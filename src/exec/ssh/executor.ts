@@ -1,5 +1,6 @@
 import type { Settings } from "../../config/settings.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
+import { Profiles } from "./client/profiles.ts";
 import type { SshCommand, Survey } from "./host.ts";
 import type { Network } from "./network.ts";
 import { selectHosts } from "./select.ts";
@@ -7,17 +8,19 @@ import { selectHosts } from "./select.ts";
 /** Runs commands on known hosts through the system's OpenSSH. Nothing is loaded or opened before the first. */
 export class SshExecutor {
   readonly #settings: Settings;
+  readonly #profiles: Profiles;
   #network: Promise<Network> | undefined;
 
   constructor(settings: Settings) {
     this.#settings = settings;
+    this.#profiles = new Profiles(settings);
   }
 
   /** The hosts that a host, a group or a comma list stands for, each with the user that it logs in as. */
   async resolve(selector: string | undefined): Promise<{ name: string; user?: string }[]> {
     const names = selectHosts(this.#settings, selector);
-    const network = await this.#load();
-    const profiles = await Promise.all(names.map((name) => network.profile(name)));
+    // The rest of the code loads while `ssh -G` runs.
+    const [profiles] = await Promise.all([Promise.all(names.map((name) => this.#profiles.get(name))), this.#load()]);
     return profiles.map(({ name, directives }) => ({ name, user: directives.get("user") }));
   }
 
@@ -36,7 +39,7 @@ export class SshExecutor {
   }
 
   #load(): Promise<Network> {
-    this.#network ??= import("./network.ts").then(({ Network }) => new Network(this.#settings));
+    this.#network ??= import("./network.ts").then(({ Network }) => new Network(this.#settings, this.#profiles));
     return this.#network;
   }
 }

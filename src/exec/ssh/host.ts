@@ -2,7 +2,6 @@ import { messageOf } from "../../core/errors.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
 import type { PathFacts, ShellKind } from "../../core/verdict.ts";
 import type { Route } from "./client/client.ts";
-import type { Profile } from "./client/profile.ts";
 import { Pool, type Served } from "./lane/pool.ts";
 import { Limit } from "./limit.ts";
 import { inspectionScript, readInspection } from "./paths.ts";
@@ -35,10 +34,6 @@ export class Host {
     this.#pool = new Pool(route);
   }
 
-  get profile(): Profile {
-    return this.#route.profile;
-  }
-
   /** Whether it has a connection, or calls that wait for one. */
   get isActive(): boolean {
     return this.#pool.isActive;
@@ -49,11 +44,12 @@ export class Host {
     const transcript = new Transcript(profile, given.sink);
     const options = { ...given, sink: transcript };
     const sudoPassword = command.sudo ? settings.env[profile.config.sudo_password_env ?? ""] : undefined;
+    const request = { script: command.script, cwd: command.cwd, sudoPassword };
     const served = await this.#throughLane(() =>
       this.#pool.submit({
         signal: options.signal,
-        early: !options.change && !sudoPassword,
-        work: (lane) => lane.run({ script: command.script, cwd: command.cwd, sudoPassword }, options),
+        early: options.change || sudoPassword ? undefined : request,
+        work: (lane) => lane.run(request, options),
       }),
     );
     const plain = served.kind === "declined";
@@ -72,7 +68,7 @@ export class Host {
     const served = await this.#throughLane(() =>
       this.#pool.submit({
         signal,
-        early: inspects,
+        early: undefined,
         async work(lane) {
           const done: Ending = { kind: "exited", code: 0 };
           const ending = inspects ? await lane.run({ script }, { sink: { write }, signal, change: false }) : done;

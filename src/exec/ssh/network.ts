@@ -1,14 +1,12 @@
 import { setMaxListeners } from "node:events";
 import type { Settings } from "../../config/settings.ts";
-import { messageOf, OpsbeltError } from "../../core/errors.ts";
+import { OpsbeltError } from "../../core/errors.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
-import { type Profile, readProfile } from "./client/profile.ts";
+import type { Profiles } from "./client/profiles.ts";
 import { Scratch } from "./client/scratch.ts";
 import { Host, type SshCommand, type Survey } from "./host.ts";
-import { knownHosts } from "./hosts.ts";
 import { Limit } from "./limit.ts";
 
-const PROFILES_AT_ONCE = 8;
 const JUMP_NAME = /(?:^|,)(?:ssh:\/\/)?(?:[^,@]*@)?([^,:]+)/g;
 
 /** The hosts that are in use, and what they share. */
@@ -16,26 +14,29 @@ export class Network {
   readonly #settings: Settings;
   readonly #scratch: Scratch;
   readonly #hosts = new Map<string, Promise<Host>>();
-  readonly #profileLimit = new Limit(PROFILES_AT_ONCE);
+  readonly #profiles: Profiles;
   readonly #surveyLimit: Limit;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, profiles: Profiles) {
+    this.#profiles = profiles;
     this.#settings = settings;
     this.#scratch = new Scratch(settings.env);
     this.#surveyLimit = new Limit(settings.ssh.parallel);
   }
 
-  async profile(name: string): Promise<Profile> {
-    return (await this.#host(name)).profile;
-  }
-
   async run(name: string, command: SshCommand, options: RunOptions): Promise<Ending> {
     // A fleet's hosts all listen to the one signal.
     setMaxListeners(0, options.signal);
-    const host = await this.#host(name);
-    const ending = await host.run(command, options).catch(asUnreachable);
-    if (ending.kind === "unreachable") this.#forget(name, host);
-    return ending;
+    try {
+      const host = await this.#host(name);
+      const ending = await host.run(command, options);
+      if (ending.kind === "unreachable") this.#forget(name, host);
+      return ending;
+    } catch (error) {
+      // Thrown on the way to starting ssh. As an ending, it does not lose the answers of the rest of a fleet.
+      if (error instanceof OpsbeltError) return { kind: "unreachable", message: error.message };
+      throw error;
+    }
   }
 
   async survey(name: string, paths: string[], signal: AbortSignal): Promise<Survey> {
@@ -56,7 +57,7 @@ export class Network {
   #host(name: string): Promise<Host> {
     let host = this.#hosts.get(name);
     if (!host) {
-      host = this.#profileLimit.run(() => this.#meet(name));
+      host = this.#meet(name);
       host.catch(() => this.#hosts.delete(name));
       this.#hosts.set(name, host);
     }
@@ -65,22 +66,17 @@ export class Network {
 
   async #meet(name: string): Promise<Host> {
     const settings = this.#settings;
-    if (!knownHosts(settings).includes(name)) throw new OpsbeltError("invalid", `"${name}" is not a known host.`);
-    const profile = await readProfile(settings, name);
+    const profile = await this.#profiles.get(name);
     const names = [...(profile.directives.get("proxyjump") ?? "").matchAll(JUMP_NAME)].map(([, jump = ""]) => jump);
     const withPassword = names.filter((jump) => settings.ssh.hosts[jump]?.password_env);
-    const jumps = await Promise.all(withPassword.map((jump) => readProfile(settings, jump)));
+    const jumps = await Promise.all(withPassword.map((jump) => this.#profiles.get(jump)));
     return new Host({ settings, scratch: this.#scratch, profile, jumps });
   }
 
   /** The user may be about to mend the SSH configuration, so it is read afresh for the next call. */
   #forget(name: string, host: Host): void {
-    if (!host.isActive) this.#hosts.delete(name);
+    if (host.isActive) return;
+    this.#hosts.delete(name);
+    this.#profiles.forget(name);
   }
-}
-
-/** What is thrown on the way to starting `ssh`, such as a password that is not set. */
-function asUnreachable(error: unknown): Ending {
-  if (!(error instanceof OpsbeltError)) throw error;
-  return { kind: "unreachable", message: messageOf(error) };
 }

@@ -2,10 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
 import { type Route, SshClient, userSocket } from "./client/client.ts";
-import { diagnose, loggedIn, RETRIES, retryPauseMs } from "./client/diagnose.ts";
+import { commandExited, diagnose, loggedIn, RETRIES, retryPauseMs } from "./client/diagnose.ts";
 
-// ssh exits with 255 both for its own failures and for a command's. Only its log tells them apart.
-const EXIT_STATUS = /^debug\d: (Exit status|Received exit status from master) \d+/m;
 const JOINED_MASTER = /^debug\d: mux_client_request_session: master session id/m;
 const MAX_COMPLAINT_CHARACTERS = 16_000;
 
@@ -44,7 +42,7 @@ export async function runPlain(route: Route, script: string, options: RunOptions
     const notes = [`${name} takes commands only as written, so opsbelt can close the connection but not stop them.`];
     return mayHaveRun ? { kind: "stopped", certain: false, notes } : unanswered();
   }
-  if (code !== 255 || EXIT_STATUS.test(log)) return { kind: "exited", code };
+  if (commandExited(code, () => log)) return { kind: "exited", code };
   if (mayHaveRun) return { kind: "lost", message: `The connection to ${name} ended without an exit code.` };
   const { cause, fix, crowded } = diagnose(route.profile, `${complaint}\n${log}`);
   if (!crowded || retry === RETRIES) return { kind: "unreachable", message: `${cause} ${fix}` };

@@ -5,7 +5,9 @@ import type { Capture } from "../../output/capture.ts";
 import { describeEnding, type EndingSummary } from "../../runtime/endings.ts";
 import type { RunContext } from "../../runtime/tool.ts";
 
-/** What one host of a fleet said. */
+const ADDRESS = /\S+ port \d+|(?<=resolve hostname )[^\s:]+|(?<=@)\S+(?=: Permission denied)/g;
+
+/** What one host of a fleet said. All of it is redacted. */
 export interface Answer {
   host: string;
   summary: EndingSummary;
@@ -16,8 +18,14 @@ export interface Answer {
   likeness: string;
 }
 
-export async function answerOf(host: string, command: SshCommand, context: RunContext): Promise<Answer> {
-  const { ssh, signal, change, unreachable } = context;
+/** Hosts that answer alike share the first one's capture, which `captures` holds by likeness. */
+export async function answerOf(
+  host: string,
+  command: SshCommand,
+  context: RunContext,
+  captures: Map<string, Capture>,
+): Promise<Answer> {
+  const { ssh, output, signal, change, unreachable } = context;
   const capture = context.newCapture();
   const hashes: Partial<Record<StreamName, Hash>> = {};
   let size = 0;
@@ -29,15 +37,27 @@ export async function answerOf(host: string, command: SshCommand, context: RunCo
     },
   };
   const ending = unreachable.get(host) ?? (await ssh.run(host, command, { sink, signal, change }));
-  const summary = describeEnding(ending, signal);
+  const described = describeEnding(ending, signal);
+  const summary = { ...described, notes: described.notes.map((note) => output.redactor.text(note)) };
   const digests = [hashes.stdout, hashes.stderr].map((hash) => hash?.digest("base64"));
   const likeness = JSON.stringify([summary.status, summary.exitCode, anonymous(summary.notes, host), digests]);
-  return { host, summary, capture, size, likeness };
+  const first = captures.get(likeness);
+  // With room for all of it, a copy is closed without being digested or stored.
+  if (first) capture.finish(Number.MAX_SAFE_INTEGER);
+  else captures.set(likeness, capture);
+  return { host, summary, capture: first ?? capture, size, likeness };
 }
 
-/** Notes without their host's name, so that hosts in the same trouble fold together. */
+/** Notes without their host's name and address, so that hosts in the same trouble fold together. */
 export function anonymous(notes: string[], host: string): string[] {
   if (notes.length === 0) return notes;
   const name = new RegExp(`(?<![\\w-])${host.replace(/[.+]/g, "\\$&")}(?![\\w-])`, "g");
-  return notes.map((note) => note.replace(name, "HOST"));
+  return notes.map((note) => note.replace(ADDRESS, "HOST").replace(name, "HOST"));
+}
+
+/** In a word or two: "ok", "failed", "unreachable", "timed out". */
+export function stateOf({ status, fault, outcome }: EndingSummary): string {
+  if (status !== "error") return status;
+  if (outcome === "unknown") return "outcome unknown";
+  return fault === "timeout" ? "timed out" : (fault ?? "error");
 }

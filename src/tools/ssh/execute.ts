@@ -40,7 +40,8 @@ export const sshExecute = defineTool({
     if (only !== undefined && names.length === 1) {
       return { ending: unreachable.get(only) ?? (await ssh.run(only, command, { sink: capture, signal, change })) };
     }
-    const runOne = (host: string): Promise<Answer> => answerOf(host, command, context);
+    const captures = new Map();
+    const runOne = (host: string): Promise<Answer> => answerOf(host, command, context, captures);
     const succeeded = ({ summary }: Answer): boolean => summary.status === "ok";
     const answers = await (change ? rollOut(names, context, runOne, succeeded) : fanOut(names, context, runOne));
     return reportFleet(names, answers, context);

@@ -1,7 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Settings } from "../../../config/settings.ts";
 import { OpsbeltError } from "../../../core/errors.ts";
 import type { Env } from "../../../core/process.ts";
+import { makePrivateDir } from "../../../core/state-files.ts";
 import type { Profile } from "./profile.ts";
 
 // ssh starts each prompt with the login that it is for, so a jump host never gets the target's password.
@@ -29,7 +31,19 @@ export function passwordEnv(settings: Settings, route: Profile[], newPath: () =>
       throw new OpsbeltError("unreachable", `${unset} Set it where opsbelt starts.`);
     }
   }
-  const program = newPath();
-  writeFileSync(program, ASKPASS, { mode: 0o700 });
-  return { ...env, SSH_ASKPASS: program, SSH_ASKPASS_REQUIRE: "force" };
+  return { ...env, SSH_ASKPASS: writeHelper(newPath(), settings.stateDir), SSH_ASKPASS_REQUIRE: "force" };
+}
+
+/** Hardened machines mount their temporary folders noexec. There it goes in the state folder, and stays. */
+function writeHelper(temporary: string, stateDir: string): string {
+  try {
+    writeFileSync(temporary, ASKPASS, { mode: 0o700 });
+    accessSync(temporary, constants.X_OK);
+    return temporary;
+  } catch {
+    const lasting = join(stateDir, "ssh-askpass-1");
+    makePrivateDir(stateDir);
+    if (!existsSync(lasting)) writeFileSync(lasting, ASKPASS, { mode: 0o700 });
+    return lasting;
+  }
 }

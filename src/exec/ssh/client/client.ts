@@ -38,7 +38,7 @@ export class SshClient {
   readonly #files: string[] = [];
   #startFailure = "";
 
-  constructor(route: Route, command: string, logLevel: "VERBOSE" | "DEBUG2", sharing: Sharing | undefined) {
+  constructor(route: Route, command: string, logLevel: "DEBUG1" | "DEBUG2", sharing: Sharing | undefined) {
     const { settings, scratch, profile, jumps } = route;
     const newFile = (): string => this.#files[this.#files.push(scratch.newPath()) - 1] ?? "";
     this.#logFile = newFile();

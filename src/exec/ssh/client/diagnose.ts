@@ -11,20 +11,26 @@ export interface Diagnosis {
   crowded: boolean;
 }
 
-const CHATTER = /^(debug\d|OpenSSH_|Authenticated |Transferred:|Bytes per second|Warning: Permanently added|$)/;
+const CHATTER =
+  /^(debug\d|OpenSSH_|Authenticating |Authenticated |Transferred:|Bytes per second|Warning: Permanently added|$)/;
 const HUNG_UP =
   /^(kex_exchange_identification: .*(closed|reset)|Connection (closed|reset) by |banner exchange: .*pipe)/;
 
-/** Whether a client's log, at level VERBOSE or above, shows that the server let it in. */
+/** Whether a client's log shows that the server let it in. */
 export function loggedIn(log: string): boolean {
   return /^Authenticated to /m.test(log);
+}
+
+/** ssh exits with 255 both for its own failures and for a command's. Only its log tells them apart. */
+export function commandExited(code: number, log: () => string): boolean {
+  return code !== 255 || /^debug\d: (Exit status|Received exit status from master) \d+/m.test(log());
 }
 
 /** Reads what `ssh` and its proxies said. Both parts are safe to show: they hold no control characters. */
 export function diagnose(profile: Profile, said: string): Diagnosis {
   const lines = said.split(/\r*\n/).filter((line) => !CHATTER.test(line));
   const words = visible(clip([...new Set(lines)].slice(-4).join("; "), 400)).replace(/\.$/, "");
-  const [cause, fix] = explain(profile, said, words || "ssh ended without a word");
+  const [cause, fix] = explain(profile, said, words || "no reason was given");
   const crowded = said.includes("kex_exchange_identification") && lines.every((line) => HUNG_UP.test(line));
   return { cause, fix, crowded };
 }
@@ -39,6 +45,10 @@ function explain(profile: Profile, said: string, words: string): [cause: string,
       `Refused to connect to ${name}: the host key of ${visible(whose)} is not known.`,
       `A person should run ${byHand} once in a terminal, and accept the key after checking its fingerprint.`,
     ];
+  }
+  if (loggedIn(said)) {
+    const fix = `Check that ${byHand} works. If the host has no POSIX shell, set ssh.hosts.${name}.plain.`;
+    return [`${name} accepted the login, and then the connection ended: ${words}.`, fix];
   }
   const methods = /Permission denied \((.*)\)/.exec(said)?.[1];
   if (methods === undefined && !said.includes("Too many authentication failures")) {

@@ -14,14 +14,12 @@ const OVERRIDDEN: Record<string, string> = {
 };
 const FORWARDINGS = ["LocalForward", "RemoteForward", "DynamicForward"];
 
-/** The `-o` options for a connection that nobody attends. All else is left to the user's configuration. */
+/** The options for a connection that nobody attends. All else is left to the user's configuration. */
 export function unattendedOptions(profile: Profile): string[] {
   const { directives, config } = profile;
   const unlessSet = (keyword: string, seconds: number): number =>
     Number(directives.get(keyword.toLowerCase())) || seconds;
   const options = {
-    // The user that an approval named, even if the configuration has changed since.
-    User: directives.get("user")?.replace(/.+/, '"$&"'),
     BatchMode: config.password_env ? "no" : "yes",
     NumberOfPasswordPrompts: 1,
     StrictHostKeyChecking: acceptsNewKeys(profile) ? "accept-new" : "yes",
@@ -32,7 +30,9 @@ export function unattendedOptions(profile: Profile): string[] {
     // Only where they are set: older clients do not know them all.
     ...Object.fromEntries(overridesFor(profile)),
   };
-  return Object.entries(options).flatMap(([keyword, value]) => (value ? `-o${keyword}=${value}` : []));
+  // The user is the one that an approval named, even if the configuration has changed since.
+  const user = directives.get("user");
+  return [...(user ? ["-l", user] : []), ...Object.entries(options).map(([keyword, value]) => `-o${keyword}=${value}`)];
 }
 
 /** The directives of a host's configuration that opsbelt does not follow. */

@@ -1,5 +1,7 @@
 import { type Route, userSocket } from "../client/client.ts";
+import { loggedIn } from "../client/diagnose.ts";
 import { Lane } from "./lane.ts";
+import type { Request } from "./protocol.ts";
 
 // sshd allows ten sessions on a connection by default, and the user may need some of them.
 const LANES_PER_CONNECTION = 8;
@@ -34,9 +36,9 @@ export class Connection {
     return this.lanes.size < LANES_PER_CONNECTION;
   }
 
-  addLane(): Lane {
+  addLane(first: Request | undefined): Lane {
     const master = !this.isUsers && !this.#master;
-    const lane = new Lane(this.#route, { socket: this.#socket, master });
+    const lane = new Lane(this.#route, { socket: this.#socket, master }, first);
     if (master) this.#master = lane;
     this.lanes.add(lane);
     return lane;
@@ -48,17 +50,17 @@ export class Connection {
     this.#leaving.add(lane);
     lane.client.hold(false);
     lane.client.child.stdin.end();
-    if (lane !== this.#master) this.#end(lane, lane.isOpen);
-    if (this.#master && this.lanes.size === 0) this.#end(this.#master, this.#master.isOpen);
+    if (lane !== this.#master) this.#end(lane);
+    if (this.#master && this.lanes.size === 0) this.#end(this.#master);
   }
 
   /** A client ends by itself, unless its link is silent or a background process holds its session. */
-  #end(lane: Lane, patiently: boolean): void {
+  #end(lane: Lane): void {
     const kill = (): void => {
       this.#leaving.delete(lane);
       lane.client.kill();
     };
-    if (patiently) setTimeout(kill, LAST_WORDS_MS).unref();
+    if (lane.isOpen || loggedIn(lane.client.log())) setTimeout(kill, LAST_WORDS_MS).unref();
     else kill();
   }
 }

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending, RunOptions } from "../../../core/process.ts";
-import { type RemoteTree, stopRemoteTree } from "./stop.ts";
+import { BACKGROUND_NOTE, stopTree, type Tree, type TreeMember } from "../../stop.ts";
 
 const DRAIN_MS = 100;
 const STARTING = { looks: 20, pauseMs: 50 };
-const BACKGROUND_NOTE = "A background process that it started is still running. Its further output is not kept.";
 const ESCAPED_NOTE = "A process that it started could not be found or stopped, and still holds its output.";
 
 /** One command on a lane, from its request to its ending. The lane tells it of each frame. */
@@ -17,7 +16,7 @@ export class Exchange {
   unanswered = false;
 
   readonly #script: string;
-  readonly #tree: RemoteTree;
+  readonly #tree: Tree<TreeMember>;
   #settle: (ending: Ending) => void = () => {};
   #code: number | undefined;
   #exits = 0;
@@ -25,7 +24,7 @@ export class Exchange {
   #state: "running" | "stopping" | "ended" = "running";
   #drainTimer: NodeJS.Timeout | undefined;
 
-  constructor(script: string, options: RunOptions, tree: RemoteTree) {
+  constructor(script: string, options: RunOptions, tree: Tree<TreeMember>) {
     this.#script = script;
     this.options = options;
     this.#tree = tree;
@@ -69,7 +68,7 @@ export class Exchange {
         const members = await this.#tree.members();
         if (members.length > 0 && this.#code === undefined) {
           this.#state = "stopping";
-          const ending = await stopRemoteTree(this.#tree, members, { ...this.options, script: this.#script });
+          const ending = await stopTree(this.#tree, members, { ...this.options, script: this.#script });
           const escaped = ending.certain && !(await this.#pipesClose());
           return this.end(escaped ? { kind: "stopped", certain: false, notes: [ESCAPED_NOTE] } : ending);
         }

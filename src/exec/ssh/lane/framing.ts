@@ -13,13 +13,17 @@ export interface FrameListener {
  * line of text. No command can see the token, so no output passes for a frame.
  */
 export class FrameReader {
-  readonly #marker: Buffer;
+  #marker = NOTHING;
   readonly #listener: FrameListener;
   #held = NOTHING;
 
   constructor(token: string, listener: FrameListener) {
-    this.#marker = Buffer.from(`\x1e${token}`);
+    this.useToken(token);
     this.#listener = listener;
+  }
+
+  useToken(token: string): void {
+    this.#marker = Buffer.from(`\x1e${token}`, "latin1");
   }
 
   push(chunk: Buffer): void {

@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../../core/errors.ts";
 import type { Ending, RunOptions, StreamName } from "../../../core/process.ts";
+import type { Tree, TreeMember } from "../../stop.ts";
 import { type Route, type Sharing, SshClient } from "../client/client.ts";
-import { type Diagnosis, diagnose, loggedIn } from "../client/diagnose.ts";
+import { commandExited, type Diagnosis, diagnose, loggedIn } from "../client/diagnose.ts";
 import { Exchange } from "./exchange.ts";
 import { FrameReader } from "./framing.ts";
-import { laneCommand, laneProgram, type Request, requestLine } from "./program.ts";
-import type { RemoteProcess, RemoteTree } from "./stop.ts";
+import { DISPATCHER_LINE, laneCommand, PREPARE_LINE, type Request, requestLine } from "./protocol.ts";
 
 const REPLY_MS = 2_000;
+const QUIET_MS = 250;
 const MAX_GREETING_CHARACTERS = 16_000;
 
 export type Opening =
@@ -32,28 +33,32 @@ export class Lane {
 
   readonly #name: string;
   readonly #greeted = { stdout: false, stderr: false };
-  readonly #replies: ((members: RemoteProcess[]) => void)[] = [];
+  readonly #replies: ((members: TreeMember[]) => void)[] = [];
   #open: (opening: Opening) => void = () => {};
   #once = false;
+  #prepared = true;
+  #endedAt = 0;
+  #quietTimer: NodeJS.Timeout | undefined;
   #greeting = "";
   #exchange: Exchange | undefined;
 
-  constructor(route: Route, sharing: Sharing) {
+  /** `first` is a read that goes with the login, a round trip before input can. It must be the first to `run`. */
+  constructor(route: Route, sharing: Sharing, first: Request | undefined) {
     const { profile } = route;
     const token = randomBytes(12).toString("hex");
     this.#name = profile.name;
-    this.client = new SshClient(route, laneCommand(profile.config), "VERBOSE", sharing);
+    this.client = new SshClient(route, laneCommand(token, profile.config, first), "DEBUG1", sharing);
     this.opened = new Promise((resolve) => {
       this.#open = resolve;
     });
     for (const stream of ["stdout", "stderr"] as const) {
       const reader = new FrameReader(token, {
         output: (bytes) => this.#onOutput(stream, bytes),
-        frame: (text) => this.#onFrame(stream, text),
+        frame: (text) => this.#onFrame(stream, text.trim().split(" "), reader),
       });
       this.client.child[stream].on("data", (chunk: Buffer) => reader.push(chunk));
     }
-    this.#write(laneProgram(token, profile.config));
+    this.#write(DISPATCHER_LINE);
     this.gone = new Promise((resolve) => {
       const leave = (code: number): void => {
         this.usable = false;
@@ -71,21 +76,21 @@ export class Lane {
     return this.#greeted.stdout && this.#greeted.stderr;
   }
 
-  /**
-   * A read may be sent before the lane is open, which saves a round trip. It gives nothing when the lane then fails
-   * to open and the command has certainly not run.
-   */
+  /** Gives nothing when the lane fails to open and its first command has certainly not run. */
   async run(request: Request, options: RunOptions): Promise<Ending | undefined> {
     const exchange = new Exchange(request.script, options, this.#tree);
     const stop = (): void => this.#stop(exchange);
     this.#exchange = exchange;
-    this.#write(requestLine(this.#once ? { ...request, sudoPassword: undefined } : request, options.change));
+    if (this.isOpen) this.#send(this.#once ? { ...request, sudoPassword: undefined } : request, options.change);
+    else this.#prepared = false;
     options.signal.addEventListener("abort", stop);
     const ending = await (this.isOpen ? exchange.ending : Promise.race([exchange.ending, this.#earlyEnding(exchange)]));
     options.signal.removeEventListener("abort", stop);
     this.#exchange = undefined;
+    this.#endedAt = Date.now();
     this.usable &&= exchange.clean && !exchange.unanswered && !this.#once;
     this.silent = exchange.unanswered;
+    if (this.usable && !this.#prepared) this.#quietTimer = setTimeout(() => this.#prepare(), QUIET_MS).unref();
     // Should the link come back, the host does the stopping by itself.
     if (ending?.kind === "stopped" && !ending.certain && !this.#once) this.#write("end\n");
     return ending;
@@ -97,6 +102,23 @@ export class Lane {
     return loggedIn(this.client.log())
       ? `${messageOf(signal.reason)}: ${this.#name} accepted the login, but its shell had not answered. ${advice}`
       : `${messageOf(signal.reason)}: ${this.#name} had not answered.`;
+  }
+
+  /**
+   * The next command's pipes are made ahead of time: at once in a burst of commands, otherwise when things are quiet.
+   * On hosts that share their cores, as containers do, that work would hold up the answers of the rest of a fleet.
+   */
+  #send(request: Request, change: boolean): void {
+    const line = requestLine(request, change);
+    const inBurst = Date.now() - this.#endedAt < QUIET_MS;
+    clearTimeout(this.#quietTimer);
+    this.#write((this.#prepared ? "" : PREPARE_LINE) + line + (inBurst ? PREPARE_LINE : ""));
+    this.#prepared = inBurst;
+  }
+
+  #prepare(): void {
+    this.#prepared = true;
+    this.#write(PREPARE_LINE);
   }
 
   async #earlyEnding(exchange: Exchange): Promise<Ending | undefined> {
@@ -121,7 +143,7 @@ export class Lane {
   }
 
   #whyNotOpen({ profile }: Route, code: number): Opening {
-    if (code !== 255) return { kind: "declined" };
+    if (commandExited(code, () => this.client.log())) return { kind: "declined" };
     return { kind: "failed", ...diagnose(profile, `${this.#greeting}\n${this.client.log()}`) };
   }
 
@@ -131,8 +153,7 @@ export class Lane {
     else if (stream === "stderr") this.#greeting = (this.#greeting + bytes).slice(-MAX_GREETING_CHARACTERS);
   }
 
-  #onFrame(stream: StreamName, text: string): void {
-    const [verb, ...words] = text.trim().split(" ");
+  #onFrame(stream: StreamName, [verb, ...words]: string[], reader: FrameReader): void {
     if (verb === "exit") {
       if (this.#exchange?.exited(Number(words[0])) && this.#once) this.#exchange.conclude("");
     } else if (verb === "ready") {
@@ -140,6 +161,7 @@ export class Lane {
     } else if (verb === "members") {
       this.#replies.shift()?.(words.flatMap(parseMember));
     } else if (verb === "hello") {
+      reader.useToken(words[2] ?? "");
       this.#greeted[stream] = true;
       this.#once = words[1] === "once";
       if (!this.isOpen) return;
@@ -150,7 +172,7 @@ export class Lane {
     }
   }
 
-  readonly #tree: RemoteTree = {
+  readonly #tree: Tree<TreeMember> = {
     members: () =>
       new Promise((resolve, reject) => {
         // The immediate lets a busy event loop read a reply that has already come.
@@ -171,7 +193,7 @@ export class Lane {
   }
 }
 
-function parseMember(word: string): RemoteProcess | [] {
+function parseMember(word: string): TreeMember | [] {
   const [, pid, session = "", name = ""] = /^([1-9]\d*):(\d+):([\w.-]*)$/.exec(word) ?? [];
   return pid ? { pid, session, name } : [];
 }

@@ -4,6 +4,7 @@ import type { Route } from "../client/client.ts";
 import { RETRIES, retryPauseMs } from "../client/diagnose.ts";
 import { Connection } from "./connection.ts";
 import type { Lane, Opening } from "./lane.ts";
+import { fitsInCommand, type Request } from "./protocol.ts";
 
 const MAX_CONNECTIONS = 4;
 // sshd starts to drop connections when ten logins are under way.
@@ -13,8 +14,8 @@ const FULL_PAUSE_MS = 10_000;
 
 export interface Job {
   signal: AbortSignal;
-  /** It may be sent before a new lane's greeting. */
-  early: boolean;
+  /** What `work` will run, when it is a read: that may go with a new lane's login. */
+  early: Request | undefined;
   /** Gives nothing when it was sent early and has certainly not run. */
   work(lane: Lane): Promise<Ending | undefined>;
 }
@@ -100,11 +101,12 @@ export class Pool {
       if (!mayConnect || connections.length >= MAX_CONNECTIONS) return false;
       connection = new Connection(this.#route, this.#leaving);
     }
-    const slot: Slot = { lane: connection.addLane(), connection, state: "opening" };
-    this.#slots.add(slot);
     // Only a login of our own shows in the log, which tells whether an early request has left.
-    const early = connections.length === 0 && !connection.isUsers && this.#queue[0]?.early;
-    void this.#open(slot, early ? this.#queue.shift() : undefined, established.length > 0);
+    const offered = connections.length === 0 && !connection.isUsers ? this.#queue[0]?.early : undefined;
+    const first = offered && fitsInCommand(offered) ? offered : undefined;
+    const slot: Slot = { lane: connection.addLane(first), connection, state: "opening" };
+    this.#slots.add(slot);
+    void this.#open(slot, first && this.#queue.shift(), established.length > 0);
     return true;
   }
 

@@ -1,17 +1,12 @@
-import type { SshHostConfig } from "../../../config/sections/ssh.ts";
-import { shellJoin, shellQuote } from "../../../core/text.ts";
-import { QUIET_ENV } from "../../quiet-env.ts";
-import { assignment, pathWord } from "./words.ts";
-
 /*
- * The host's half of a lane: POSIX sh that arrives on stdin, lives in memory and writes no file, so it works on a
- * full disk. Its variables start with ob_, so that none is one that the login exported.
+ * The host's half of a lane: POSIX sh that lives in memory and writes no file, so it works on a full disk.
+ * Its variables start with ob_, so that none is one that the login exported.
  *
  *   stdin -> ob_dispatch -> ob_serve -> the command, in a session of its own
  *                              `-> ob_relay x 2 -> stdout, stderr
  *
- * Lines in:   read REQUEST | change REQUEST | scan | kill SIGNAL PID... | end
- * Frames out: hello SHELL lane|once | exit CODE | ready | members PID:SESSION:NAME...
+ * Lines in:   prepare | read REQUEST | change REQUEST | scan | kill SIGNAL PID... | end
+ * Frames out: hello SHELL lane|once TOKEN | exit CODE | ready | members PID:SESSION:NAME...
  * Descriptors: 3 and 4 are the lane's stdout and stderr, 6 and 5 the command's, 7 leads to ob_keep_password.
  */
 
@@ -31,18 +26,17 @@ ob_relay() { LC_ALL=C cat || exec cat >/dev/null; }
 ob_serve() {
   read -r ob_request || { kill "$ob_loop"; exit; }
   eval "$ob_request"
-  if [ -n "$ob_password" ]; then ob_run_with_password; else ob_run; fi
 }
 ob_serve_piped() { { ob_serve 5>&1 >&6 | ob_relay >&4; } 6>&1 | ob_relay; }
 ob_serve_all() {
   read -r ob_loop ob_rest </proc/self/stat
-  while ob_serve_piped; ob_say ready && ob_say ready >&4; do :; done
+  while ob_serve_piped; ob_say ready && ob_say ready >&4 && read -r ob_rest; do :; done
 }`;
 
 // With no terminal and a DISPLAY, sudo runs SUDO_ASKPASS with its prompt as the one argument. So awk serves as the
 // helper and the prompt as its program, and no file is needed. The password stays in one shell's memory, and is
 // handed only to a helper whose parent is sudo, once for each sudo: a wrong one must not lock the account.
-const SUDO = String.raw`
+export const SUDO = String.raw`
 ob_run_with_password() {
   {
     read -r ob_self ob_rest </proc/self/stat
@@ -102,9 +96,11 @@ ob_end_command() {
 }
 ob_dispatch() {
   trap '' PIPE
+  ob_last=read
   while read -r ob_verb ob_rest; do
     case $ob_verb in
       read | change) ob_last=$ob_verb ob_members=; printf '%s\\n' "$ob_rest" || exit ;;
+      prepare) echo || exit ;;
       scan) ob_scan; ob_say "members $ob_members" >&4 ;;
       kill) kill -s $ob_rest ;;
       end) ob_last=read; break ;;
@@ -115,54 +111,27 @@ ob_dispatch() {
   [ "$ob_last" != read ] || ob_end_command
 }`;
 
-// A host that cannot stop a command's processes serves one command and hangs up.
+// The first token shows in the client's arguments, so the host draws another. A host that cannot stop a command's
+// processes serves one command and hangs up.
 const MAIN = `
 exec 3>&1 4>&2 2>/dev/null
-unset ob_a ob_b ob_c
-ob_kind=bash ob_shell="bash --norc"
+unset ob_c
+ob_kind=bash ob_shell="bash --norc" ob_setsid=setsid ob_mode=lane ob_new=$ob_token
 command -v bash >/dev/null || ob_kind=sh ob_shell=sh
-ob_setsid=setsid ob_mode=lane
 [ -r /proc/self/stat ] && command -v setsid >/dev/null && command -v awk >/dev/null || ob_setsid= ob_mode=once
-ob_say "hello $ob_kind $ob_mode" && ob_say "hello $ob_kind $ob_mode" >&4 || exit
-if [ $ob_mode = lane ]; then ob_dispatch | ob_serve_all; exit; fi
-read -r ob_verb ob_rest || exit
-if [ "$ob_verb" = change ]; then printf '%s\\n' "$ob_rest" | ob_serve_piped; else eval "$ob_rest"; ob_run 5>&4; fi`;
+read -r ob_new </proc/sys/kernel/random/uuid
+ob_rest="hello $ob_kind $ob_mode $ob_new"
+ob_say "$ob_rest" && ob_say "$ob_rest" >&4 || exit
+ob_token=$ob_new
+if [ $ob_mode = lane ]; then
+  { [ -z "$ob_first" ] || printf '%s\\n' "$ob_first"; read -r ob_a ob_b ob_c && [ "$ob_b" = "#" ] && eval "$ob_c"; } | ob_serve_all
+  exit
+fi
+[ -n "$ob_first" ] || { read -r ob_rest && read -r ob_verb ob_first; } || exit
+if [ "$ob_verb" = change ]; then printf '%s\\n' "$ob_first" | ob_serve_piped; else eval "$ob_first" 5>&4; fi`;
 
-// Short, because ps shows it, and the same to every login shell from dash to fish. A restricted shell refuses exec.
-const BOOTSTRAP = `exec sh -c 'read -r ob_a ob_b ob_c && [ "$ob_b" = "#" ] && eval "$ob_c"' opsbelt`;
+/** What a first command needs. It goes in the command that `ssh` is given. */
+export const STARTER = RUN + SERVE + MAIN;
 
-/** The command that `ssh` is given. */
-export function laneCommand({ login_shell }: SshHostConfig): string {
-  return login_shell ? `exec "$SHELL" -l -c ${shellQuote(BOOTSTRAP)}` : BOOTSTRAP;
-}
-
-/** The first line of input. A forced command that is itself a shell reads it as `exit`, and so runs nothing. */
-export function laneProgram(token: string, { path = [], sudo_password_env }: SshHostConfig): string {
-  const quiet = Object.entries(QUIET_ENV).map(([name, value]) => `${name}=${value}`);
-  const code = [RUN, SERVE, sudo_password_env ? SUDO : "", SCAN, DISPATCH].join("").replace(/^ +/gm, "");
-  const program = [
-    `ob_token=${token}`,
-    `export ${shellJoin(quiet)}`,
-    ...(path.length > 0 ? [`export PATH=${path.map(pathWord).join(":")}:"$PATH"`] : []),
-    code + MAIN,
-  ];
-  return `exit # ${assignment("ob_c", program.join("\n"))};eval "$ob_c"\n`;
-}
-
-export interface Request {
-  script: string;
-  cwd?: string | undefined;
-  sudoPassword?: string | undefined;
-}
-
-export function requestLine({ script, cwd, sudoPassword }: Request, change: boolean): string {
-  const parts = [assignment("ob_script", script)];
-  if (cwd !== undefined) {
-    const complaint = shellQuote(`Cannot enter the folder ${cwd}, so the command was not run. Correct cwd.`);
-    parts.push(
-      assignment("ob_before", `cd ${pathWord(cwd)} 2>/dev/null || { printf '%s\\n' ${complaint} >&2; exit 1; }`),
-    );
-  }
-  if (sudoPassword) parts.push(assignment("ob_password", sudoPassword));
-  return `${change ? "change" : "read"} ${parts.join(";")}\n`;
-}
+/** The rest, which is the first line of input. */
+export const DISPATCHER = `${SCAN}${DISPATCH}\nob_dispatch`;
