@@ -1,7 +1,8 @@
-import { readFile } from "node:fs/promises";
-import { extname } from "node:path";
+import { readFileSync } from "node:fs";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { Handler } from "hono";
-import { codeOf } from "../core/errors.ts";
+import { namesIn } from "../core/state-files.ts";
 import type { WebEnv } from "./http.ts";
 
 const TYPES: Record<string, string> = {
@@ -12,18 +13,16 @@ const TYPES: Record<string, string> = {
   ".woff2": "font/woff2",
 };
 
-/** The page's files, which the build puts beside the bundle. They hold no data, so they need no sign-in. */
+/**
+ * The page's files, which the build puts beside the bundle. They hold no data, so they need no sign-in.
+ * They are read once, so that neither an upgrade nor a tool's write changes the page of a running server.
+ */
 export function consoleAssets(): Handler<WebEnv> {
+  const folder = fileURLToPath(new URL("console", import.meta.url));
+  const files = new Map(namesIn(folder).map((name) => [name, readFileSync(join(folder, name))]));
   return async (context, next) => {
     const name = context.req.param("name") ?? "index.html";
-    const type = /^[\w-]{1,100}\.\w+$/.test(name) ? TYPES[extname(name)] : undefined;
-    if (!type) return next();
-    try {
-      const content = await readFile(new URL(`console/${name}`, import.meta.url));
-      return context.body(new Uint8Array(content), 200, { "Content-Type": type });
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") return next();
-      throw error;
-    }
+    const [content, type] = [files.get(name), TYPES[extname(name)]];
+    return content && type ? context.body(content, 200, { "Content-Type": type }) : next();
   };
 }

@@ -4,6 +4,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
 import { messageOf, OpsbeltError } from "../core/errors.ts";
 import { explainIssues } from "../core/schema-issues.ts";
+import { counted } from "../core/text.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 
 export const MEGABYTE = 1024 * 1024;
@@ -48,7 +49,10 @@ export async function readJson(context: WebContext, maxBytes: number): Promise<u
     throw new Refusal(415, "Send the body as Content-Type: application/json.");
   }
   const checkSize = (bytes: number): void => {
-    if (bytes > maxBytes) throw new Refusal(413, `The request is too large: the limit is ${maxBytes / MEGABYTE} MB.`);
+    if (bytes > maxBytes) {
+      const limit = maxBytes < MEGABYTE ? counted(maxBytes, "byte") : `${maxBytes / MEGABYTE} MB`;
+      throw new Refusal(413, `The request is too large: the limit is ${limit}.`);
+    }
   };
   checkSize(Number(incoming.headers["content-length"]));
   const chunks: Buffer[] = [];
@@ -69,8 +73,9 @@ export async function readJson(context: WebContext, maxBytes: number): Promise<u
 export async function inputOf<Schema extends z.ZodType>(
   context: WebContext,
   schema: Schema,
+  maxBytes = MEGABYTE,
 ): Promise<z.output<Schema>> {
-  const given = context.req.method === "POST" ? await readJson(context, MEGABYTE) : context.req.query();
+  const given = context.req.method === "POST" ? await readJson(context, maxBytes) : context.req.query();
   const parsed = schema.safeParse(given, { reportInput: true });
   if (parsed.success) return parsed.data;
   const problems = explainIssues(parsed.error.issues, schema, "argument");

@@ -13,6 +13,8 @@ import { conversationRoutes } from "./conversations.ts";
 import { recordRoutes } from "./records.ts";
 import { statusRoutes } from "./status.ts";
 
+/** Anybody can send this request. */
+const SIGN_IN_BYTES = 4_000;
 const COOKIE = { path: "/api", httpOnly: true, sameSite: "Strict" } as const;
 
 interface Parts {
@@ -34,7 +36,7 @@ export function consoleApi({ runtime, signIn, callers, stopping }: Parts): Hono<
 
   return new Hono<WebEnv>()
     .post("/sign-in", async (context) => {
-      const { token } = await inputOf(context, z.strictObject({ token: z.string().trim() }));
+      const { token } = await inputOf(context, z.strictObject({ token: z.string().trim() }), SIGN_IN_BYTES);
       const pass = signIn.exchange(token);
       if (!pass) throw new Refusal(401, "That link or token is wrong, has expired, or was already used.");
       const secure = context.req.header("origin")?.startsWith("https:") === true;
