@@ -24,8 +24,7 @@ export function incidentReport({ id, title, model, created, entries }: Conversat
 function finding(entry: TranscriptEntry, before?: TranscriptEntry, after?: TranscriptEntry): string[] {
   const found = entry.type === "user" ? [`### ${plain(clip(entry.text, 300))}`] : [];
   if (entry.type === "end") {
-    if (entry.reason)
-      found.push(`**This is ${entry.status === "failed" ? "unanswered" : entry.status}.** ${plain(entry.reason)}`);
+    if (entry.reason) found.push(`**Status: ${entry.status}.** ${plain(entry.reason)}`);
     if (before?.type === "assistant") found.push(prose(before.text));
   } else if (!after || after.type === "user") {
     found.push("**No answer was recorded.** The work was still going on, or opsbelt ended.");

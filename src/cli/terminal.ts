@@ -65,6 +65,7 @@ async function askLine(
   { input: held, dropTypeAhead }: TerminalOptions,
 ): Promise<string | undefined> {
   const input = held ?? terminalInput();
+  if (!input.readable) return undefined;
   if (dropTypeAhead) await drain(input);
   // The terminal's own line editing is enough, and it keeps Ctrl-C a signal.
   const lines = createInterface({ input, output: process.stderr, terminal: false });

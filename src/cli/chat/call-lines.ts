@@ -56,5 +56,5 @@ function describe({ tool, risk, target, action }: CallEntry, paint: Paint): stri
   const place = many ? counted(hosts.length, "host") : describeTarget({ ...scopes, ...(hosts ? { hosts } : {}) });
   // A change that ran unasked is seen only here, so it gets more than one cell's room.
   const shown = risk === "safe" ? cell(action) : clip(visible(action), CHANGE_LENGTH).replaceAll("\n", `\n${INDENT}`);
-  return `${level} ${paint("bold", clip(cell(place.replace("this machine", "local")), 60))}  ${shown}`;
+  return `${level} ${paint("bold", clip(cell(place.replace(/^this machine(, )?/, "") || "local"), 60))}  ${shown}`;
 }

@@ -78,7 +78,7 @@ class Chat {
     let turn = new AbortController();
     process.on("SIGINT", () => (turn.signal.aborted ? process.exit(EXIT.interrupted) : turn.abort()));
     for (const name of ["SIGTERM", "SIGHUP"]) process.once(name, () => leaving.abort());
-    input.on("error", () => leaving.abort());
+    for (const name of ["end", "error"]) input.on(name, () => leaving.abort());
 
     process.stderr.write(
       `${paint("bold", "opsbelt")} ${paint("dim", `· ${cell(this.#agent.model)} · ${mode} mode · /help`)}\n\n`,

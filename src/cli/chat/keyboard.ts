@@ -52,11 +52,11 @@ export class Keyboard {
 
   /** Swallows keys, which would scatter the display. The terminal then sends no SIGINT, so this does. */
   mute(): void {
-    this.#input.setRawMode(true).on("data", this.#onMutedKeys).resume();
+    if (this.#input.readable) this.#input.setRawMode(true).on("data", this.#onMutedKeys).resume();
   }
 
   unmute(): void {
-    this.#input.off("data", this.#onMutedKeys).pause().setRawMode(false);
+    if (this.#input.readable) this.#input.off("data", this.#onMutedKeys).pause().setRawMode(false);
   }
 
   readonly #onMutedKeys = (keys: Buffer): void => {
