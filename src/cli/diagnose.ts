@@ -9,6 +9,7 @@ import { writeRecord } from "../core/state-files.ts";
 import { checkPrograms } from "../exec/local/doctor.ts";
 import { checkHosts } from "../exec/ssh/doctor.ts";
 import type { Runtime } from "../runtime/types.ts";
+import { checkServices } from "../tools/services/doctor.ts";
 
 /** Every check of `opsbelt doctor`, redacted. */
 export async function diagnose(runtime: Runtime, signal: AbortSignal): Promise<Check[]> {
@@ -19,6 +20,7 @@ export async function diagnose(runtime: Runtime, signal: AbortSignal): Promise<C
     checkState(settings),
     checkPrograms(settings, signal),
     checkHosts(settings, ssh, signal),
+    checkServices(settings, runtime.http, signal),
     settings.mcp_servers.length > 0
       ? import("../tools/external/index.ts").then((external) => external.checkServers(settings))
       : [],
