@@ -10,7 +10,7 @@ const TO_FIRST_COLUMN = new RegExp(String.raw`${ESC}\[[01]?G`, "g");
 const DATED = /^\W?(?:\d{4}-\d\d-\d\d|[A-Z][a-z]{2} [ \d]\d \d\d:)|\[\d\d\/[A-Z][a-z]{2}\/\d{4}:/;
 const SAMPLE = 512;
 const CONTROL = /(?![\t-\r]|\p{Cc}\[)\p{Cc}/gu;
-const READABLE_LINE = /(?<![^\p{Cc}\ufffd])[^\p{Cc}\ufffd]{8}[^\p{Cc}\ufffd]*\n/gu;
+const READABLE_LINE = /(?<![^\p{Cc}\ufffd])[^\p{Cc}\ufffd]{4}[^\p{Cc}\ufffd]*\n/gu;
 
 /** What a terminal would be left showing: no escape sequences, and only the last state of a redrawn line. */
 export function withoutTerminalCodes(text: string): string {
@@ -45,6 +45,8 @@ export function textAmongBinary(text: string): string | undefined {
   const controls = sample.match(CONTROL) ?? [];
   const zeros = controls.filter((control) => control === "\0").length;
   const isBinary = controls.length - zeros > sample.length * 0.02 || (zeros > 8 && zeros > sample.length * 0.4);
-  if (isBinary) return rest.match(READABLE_LINE)?.join("") ?? "";
+  // Random bytes make short readable runs by chance.
+  const isMeant = (line: string): boolean => line.length > 14 || findKeyword(line) >= 0;
+  if (isBinary) return (rest.match(READABLE_LINE) ?? []).filter(isMeant).join("");
   return rest.length < text.length ? rest : undefined;
 }

@@ -46,6 +46,9 @@ export function layOut(digest: Digest, budget: number): string {
 
   const serious = families.filter(([{ severity }]) => severity >= 2);
   const problems = spend(listProblems(serious, room - reserve, digest.templates.unlisted));
+  // More of a repetitive output tells nothing new, and costs tokens.
+  const isSparing = isRepetitive && !digest.analysis;
+  if (isSparing) room = Math.min(room, Math.max(budget * 0.2, room - budget * 0.55));
   const share = (part: number, of: number): number => Math.min(budget * part, room * of);
   const hinted = spend(section("Possible problems:", hints, share(0.15, rare.length > 0 ? 0.5 : 1)));
   const usual = digest.analysis && !isWhole ? edges(digest, ANALYSIS_LINES, ANALYSIS_LINES, budget) : least;
@@ -55,15 +58,13 @@ export function layOut(digest: Digest, budget: number): string {
   const unusual = spend(section("Rare lines:", rare, Math.max(share(0.2, 0.6), Math.min(room, reserve))));
   const frequent = spend(section("Most frequent:", isLog ? commonest(calm, digest.lines) : [], share(0.08, 0.3)));
 
-  // More of a repetitive output tells nothing new, and costs tokens.
   const held = sizeOf([...kept.head, ...kept.tail]);
   const [heads, tails] = !isRepetitive
     ? [budget, budget]
     : digest.analysis
       ? [ANALYSIS_LINES, ANALYSIS_LINES]
       : [10, 20];
-  const edgeRoom =
-    held + (isRepetitive && !digest.analysis ? share(0.2, 1) : view.lines.length > 0 ? share(0.3, 1) : room);
+  const edgeRoom = held + (isSparing ? share(0.2, 1) : view.lines.length > 0 ? share(0.3, 1) : room);
   const grown = isWhole ? kept : edges(digest, heads, tails, edgeRoom);
   const ends = grown.tail.length >= kept.tail.length && grown.head.length >= kept.head.length ? grown : kept;
 

@@ -5,6 +5,8 @@ const LETTER = 4;
 const TAB = 9;
 const NEWLINE = 10;
 const SPACE = 32;
+/** The `<` of syslog's `<3>`. */
+const PRIORITY_BRACKET = 60;
 const KEEPS_NUMBER = 1;
 const IS_METHOD = 2;
 const SLOTS = 4_095;
@@ -72,6 +74,10 @@ export class LineScanner {
         at++;
         continue;
       }
+      if (kind === DIGIT && previousKind === 0 && !awaitsStatus && first !== PRIORITY_BRACKET) {
+        while (++at < limit && classes[bytes[at] as number] !== 0);
+        continue;
+      }
       const from = at;
       let word = 0;
       let seen = 0;
@@ -86,7 +92,7 @@ export class LineScanner {
       let kept = (seen & DIGIT) === 0 && (seen !== HEX_LETTER || (at - from === 1 && bytes[from - 1] === SPACE));
       if (seen === DIGIT && at - from <= 3) {
         const isStatus: boolean = awaitsStatus && at - from === 3 && bytes[from - 1] === SPACE && byte <= SPACE;
-        kept = isStatus || previousKind === KEEPS_NUMBER || (first === 60 && from === start + 1);
+        kept = isStatus || previousKind === KEEPS_NUMBER || (first === PRIORITY_BRACKET && from === start + 1);
         awaitsStatus &&= !isStatus;
       }
       previousKind = 0;

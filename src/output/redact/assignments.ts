@@ -3,11 +3,14 @@ import { isSecretValue, type Secrecy, secrecyOf } from "./names.ts";
 import { before, matchAt, type Rule, type Site } from "./rule.ts";
 
 const LONGEST_NAME = 80;
+const JUDGED_LENGTH = 500;
 /** What joins a name to its value: `=`, `:`, `=>` or `:=`, after the name's closing quote or colour code. */
 const SEPARATOR =
   /(?:\\{0,3}["']\]?)?(?:\p{Cc}\[[\d;]*m)*(?:[ \t]{0,60}(?:=>|:=|=(?!=[ =])|:(?!:)|：)|%3D)(?:\p{Cc}\[[\d;]*m)*[ \t]*/uy;
 /** `"name": "DB_PASSWORD", "value": `, and the same in XML attributes or a function's arguments. */
 const PAIRED = /\\?["'](?:, ?\\?"(?:parameter)?value\\?": ?| value=|, ?(?='))/iy;
+/** "cache key 7" and "auth: session opened" fill some logs, and can be passed over at once. */
+const SHORT_VALUE = /[ :=]+(?!base64)\w{1,11}[ :,\n]/y;
 const QUOTE = /b?(\\{0,3}["'])/y;
 const BARE_WORD = /(?:[^\s\0"'`\\]+|\\[^\s"'nr]|["'](?=\w))+/y;
 const REST_OF_LINE = /[^\r\n\0]*/y;
@@ -27,7 +30,7 @@ export const assignmentRule: Rule = {
     while (at - start < LONGEST_NAME && isNameCharacter(text.charCodeAt(start - 1))) start--;
     const name = text.slice(start, end);
     const secrecy = secrecyOf(name);
-    if (secrecy === "no") return;
+    if (secrecy === "no" || (secrecy === "maybe" && matchAt(SHORT_VALUE, text, end))) return;
     const field = { text, mark: site.mark, follow: site.follow, name, start, secrecy };
     const separator = matchAt(SEPARATOR, text, end)?.[0] ?? matchAt(PAIRED, text, end)?.[0];
     if (separator !== undefined) assigned(field, end + separator.length, separator);
@@ -50,8 +53,15 @@ function isNameCharacter(code: number): boolean {
   return (letter >= 97 && letter <= 122) || (code >= 48 && code <= 57) || code === 95 || code === 45 || code === 46;
 }
 
-function markValue({ mark, secrecy }: Field, at: number, value = ""): void {
-  if (isSecretValue(value, secrecy)) mark(at, at + value.length);
+/** A word is judged by its start, or a line of many fields and no spaces would be read once for each field. */
+function bareWord(text: string, at: number): string {
+  return matchAt(BARE_WORD, text.slice(at, at + JUDGED_LENGTH), 0)?.[0] ?? "";
+}
+
+function markValue({ text, mark, secrecy }: Field, at: number, value = ""): void {
+  if (!isSecretValue(value, secrecy)) return;
+  const mayGoOn = value.length >= JUDGED_LENGTH - 2 && value.length <= JUDGED_LENGTH;
+  mark(at, at + Math.max(value.length, mayGoOn ? (matchAt(BARE_WORD, text, at)?.[0].length ?? 0) : 0));
 }
 
 function assigned(field: Field, at: number, separator: string): void {
@@ -60,7 +70,7 @@ function assigned(field: Field, at: number, separator: string): void {
   if (quoted(field, at)) return;
   const lead = before(text, start);
   const colon = separator.includes(":");
-  const word = matchAt(BARE_WORD, text, at)?.[0] ?? "";
+  const word = bareWord(text, at);
   const quotedName = /^\\*["']/.test(separator);
   if (secrecy === "sure" && (word === "" || /^[|>][+-]?\d?$/.test(word))) {
     if (colon && /^[\s+-]*["']?$/.test(lead)) field.follow(blockValue(lead.length, word !== ""));
@@ -97,13 +107,13 @@ function isProse({ text, name }: Field, lead: string, at: number, word: string, 
   if (name === "PASS" || (/\/$/.test(lead) && !name.startsWith("_"))) return true;
   if (separator === ":") return /[:/]$/.test(lead) || /^\d+(?:$|[:/])/.test(word) || word.includes("@");
   if (LINE_LEAD.test(lead) && name !== "passwd") return false;
-  return /^[A-Z]?[a-z]+[:,]?$/.test(word) && matchAt(/ (?![\w.-]+=)["\w]/y, text, at + word.length) !== null;
+  return /^[A-Z]?[a-z]+[:,]?$/.test(word) && matchAt(/ (?![\w.-]+=)["{\w]/y, text, at + word.length) !== null;
 }
 
 function header(field: Field, at: number, lead: string): void {
   const from = at + (matchAt(SCHEME, field.text, at)?.[0].length ?? 0);
   const isList = /cookie$/i.test(field.name) || matchAt(/\w+=[^=\s]/y, field.text, from) !== null;
-  if (!isList && from === at && isProse(field, lead, at, matchAt(BARE_WORD, field.text, at)?.[0] ?? "", ": ")) return;
+  if (!isList && from === at && isProse(field, lead, at, bareWord(field.text, at), ": ")) return;
   const list = /["']$/.test(lead) ? /[^\r\n"'\\]+/y : /[^\r\n]+/y;
   markValue(field, from, matchAt(isList ? list : BARE_WORD, field.text, from)?.[0]);
 }
@@ -146,7 +156,7 @@ function spaced(field: Field, end: number): void {
     /^(?:requirepass|masterauth|rootpw|bindpw|auth_pass)$/.test(name) ||
     /(?:\blogin \S+|^ENV|\bconfigure set) +$/.test(lead);
   if (isFlag || isDirective || (/^password$/i.test(name) && text[at] === "'")) {
-    if (!quoted(field, at) && !/[-<>|&;]/.test(text[at] ?? "")) markValue(field, at, matchAt(BARE_WORD, text, at)?.[0]);
+    if (!quoted(field, at) && !/[-<>|&;]/.test(text[at] ?? "")) markValue(field, at, bareWord(text, at));
   } else if (lead.trim() === "" && /password$/.test(name)) {
     markValue(field, at, matchAt(/\S+(?=[ \t]*(?:[\r\n]|$))/y, text, at)?.[0]);
   }

@@ -3,7 +3,7 @@ import { before, type Follower, type Mark, matchAt, type Rule } from "./rule.ts"
 
 /** A quote that never closes takes no more lines than this with it. */
 const LONGEST_QUOTE = 100;
-const ENTRY = /^[\s+-]*["']?[\w./-]+["']? ?[:=](?:\s+|$)/;
+const ENTRY = /^[+-]?\s*(?:- +)?["']?[\w./-]{1,253}["']? ?[:=](?:\s+|$)/;
 
 /** The column where a line's content starts, past list and diff marks. */
 function indentOf(line: string): number {

@@ -44,7 +44,7 @@ export class SecretFinder {
       at: 0,
       mark: (start, end) => {
         if (end <= start) return;
-        last = { start, end };
+        if (end > last.end || end < last.start) last = { start, end };
         spans.push({ start, end, anchor: site.at });
       },
       follow: (follower) => {

@@ -48,11 +48,14 @@ export class TriggerIndex {
   #nextHit(from: number, length: number): number {
     const view = this.#view;
     const used = this.#used;
-    for (let at = from; at < length; at += 2) {
+    const bit = (at: number): number => {
       const slot = slotOf(view.getInt32(at, true));
-      if ((((used[slot >>> 5] as number) >>> slot) & 1) !== 0) return at;
-    }
-    return length;
+      return ((used[slot >>> 5] as number) >> slot) & 1;
+    };
+    let at = from;
+    while (at + 8 < length && (bit(at) | bit(at + 2) | bit(at + 4) | bit(at + 6)) === 0) at += 8;
+    while (at < length && bit(at) === 0) at += 2;
+    return at;
   }
 
   #add(word: string, rule: Rule): void {

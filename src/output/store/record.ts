@@ -23,8 +23,8 @@ export interface StoreLimits {
 const MB = 1024 * 1024;
 
 export const STORE_LIMITS: StoreLimits = {
-  headBytes: 124 * MB,
-  tailBytes: 4 * MB,
+  headBytes: 127 * MB,
+  tailBytes: MB,
   totalBytes: 512 * MB,
   outputs: 2_000,
   ageMs: 3 * 24 * 3_600_000,

@@ -4,7 +4,7 @@ import type { StoredOutput } from "./page.ts";
 export const ROW_WIDTH = 1_000;
 /** The next row's start is searched with this one, so that a match across the border is found. */
 export const ROW_OVERLAP = 200;
-const BATCH = 262_144;
+const BATCH = 65_536;
 
 export interface Row {
   line: number;
