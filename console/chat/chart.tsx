@@ -64,8 +64,7 @@ export function Chart({ series, total }: { series: Series[]; total: number }): V
           </span>
         ))}
         <span class="muted when">
-          {total > series.length && `The ${series.length} highest of ${total} series, `}at{" "}
-          {timeAs("dayAndMinute", pointed ?? end)}
+          {total > series.length && `${series.length} of ${total} series, `}at {timeAs("dayAndMinute", pointed ?? end)}
         </span>
       </figcaption>
     </figure>

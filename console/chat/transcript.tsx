@@ -1,5 +1,6 @@
 import { CirclePause } from "lucide";
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { EndEntry } from "../../src/agent/transcript.ts";
 import { wordUsage } from "../../src/agent/wording.ts";
 import { counted } from "../../src/core/text.ts";
@@ -24,7 +25,12 @@ export function Transcript({ entries, running, retry, unsaved }: ConversationUpd
   );
 }
 
+/** While an answer streams, the entries above it are not drawn again. */
 function Entry({ entry, live }: { entry: ShownEntry; live: boolean }): VNode | null {
+  return useMemo(() => draw(entry, live), [entry, live]);
+}
+
+function draw(entry: ShownEntry, live: boolean): VNode | null {
   switch (entry.type) {
     case "user":
       return (

@@ -156,6 +156,21 @@ test("with no model, answers the calls of a separate opsbelt mcp process", async
   expect(change.runs()).toBe(1);
 });
 
+test("the audit follows new calls, and pages back through all of them", async () => {
+  const { box, page, go, press, see } = await openConsole();
+  await go("Audit");
+  await see("No calls yet");
+  const runtime = await box.runtime();
+  await Promise.all(Array.from({ length: 120 }, (_, index) => runtime.call("shell", { unknown: index })));
+  for (const count of [50, 100, 120]) {
+    await eventually(async () => expect(await page.locator("details").count()).toBe(count));
+    if (count < 120) await press("Show older");
+  }
+  expect(await page.getByRole("button", { name: "Show older" }).count()).toBe(0);
+  await page.getByLabel("Filter by decision").selectOption("Refused");
+  await see("No calls match");
+});
+
 test("shows markup from a log and from the model as text, and opens cut output in full", async () => {
   const markup = `<img src="http://127.0.0.1:9/x" onerror="window.ran=1"><script>window.ran=1</script>`;
   const answer = [
@@ -230,9 +245,12 @@ test("draws metric ranges and fleets, and shows the state of hosts and services"
   await see("2 rounds");
   await inspect(page, "figures");
   expect(await page.getByRole("rowheader").allInnerTexts()).toEqual(["db1", "web1", "web2"]);
-  expect(await page.getByRole("img", { name: "Chart of instance=web2, instance=web1" }).locator("path").count()).toBe(
-    2,
-  );
+  expect(
+    await page
+      .getByRole("img", { name: /^Chart of instance=web/ })
+      .locator("path")
+      .count(),
+  ).toBe(2);
 
   await go("Status");
   const hosts = page.getByRole("region", { name: "Hosts" });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { envName, listOf, mode, names } from "../fields.ts";
 
-const callerName = z.string().regex(/^\w[\w.@-]{0,63}$/, "must be at most 64 letters, digits and . _ @ -");
+const CALLER_NAME = /^\w[\w.@-]{0,63}$/;
 
 const token = z.strictObject({
   token_env: envName.describe("The variable that holds this caller's bearer token."),
@@ -9,14 +9,23 @@ const token = z.strictObject({
   tools: names.optional().describe("Names or * patterns that narrow this caller's tools."),
 });
 
+const tokens = z
+  .record(z.string(), token)
+  .refine(
+    (named) => Object.keys(named).every((name) => CALLER_NAME.test(name)),
+    "must have names of at most 64 letters, digits and . _ @ -",
+  );
+
 const origin = z
   .string()
-  .regex(/^https?:\/\/[^/?#@*]+\/?$/i, "must be a scheme and a host with no path, such as https://ops.example.com")
-  .refine((text) => URL.canParse(text), "must be a URL");
+  .refine(
+    (text) => /^https?:\/\/[^/?#@*]+\/?$/i.test(text) && URL.canParse(text),
+    "must be a scheme and a host with no path, such as https://ops.example.com",
+  );
 
 export const serveSection = z.strictObject({
   host: z.string().min(1).default("127.0.0.1").describe("The address to listen on."),
   port: z.int().min(0).max(65_535).default(7411).describe("0 picks a free port."),
   origins: listOf(origin).default([]).describe("The addresses under which a proxy or a DNS name offers this server."),
-  tokens: z.record(callerName, token).default({}).describe("MCP callers by name. The audit shows them as mcp:NAME."),
+  tokens: tokens.default({}).describe("MCP callers by name. The audit shows them as mcp:NAME."),
 });

@@ -33,7 +33,8 @@ const fleet = z.object({
 export function figureOf(data: unknown): Figure | undefined {
   const series = metrics.safeParse(data).data?.series ?? [];
   if (series.some(({ points }) => points.length > 1)) {
-    return { kind: "chart", series: highest(series).map(thinned), total: series.length };
+    // The tools put the most unusual first.
+    return { kind: "chart", series: series.slice(0, MAX_SERIES).map(thinned), total: series.length };
   }
   const hosts = fleet.safeParse(data).data?.hosts ?? [];
   if (hosts.length < 2) return undefined;
@@ -46,13 +47,6 @@ export function figureOf(data: unknown): Figure | undefined {
       output: clip(outputOf(message, stdout, stderr), room),
     })),
   };
-}
-
-function highest(series: Series[]): Series[] {
-  const peakOf = ({ points }: Series): number =>
-    points.reduce((peak, [, value]) => Math.max(peak, value ?? peak), -Number.MAX_VALUE);
-  const ranked = series.map((one) => ({ one, peak: peakOf(one) })).sort((a, b) => b.peak - a.peak);
-  return ranked.slice(0, MAX_SERIES).map(({ one }) => one);
 }
 
 /** Keeps each stretch's lowest point, its highest and a gap, so that no spike or outage is smoothed away. */
