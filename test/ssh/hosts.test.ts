@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadSettings } from "../../src/config/settings.ts";
@@ -65,4 +66,17 @@ test.each([
   [{ db: { password: "x" } }, 'unknown key "password"'],
 ])("the hosts %j are refused", async (hosts, reason) => {
   await expect(withFiles({}, { hosts }).settings).rejects.toThrow(reason);
+});
+
+test("preparing runs no program that the SSH configuration names", async () => {
+  async function sshCalls(config) {
+    const { box } = withFiles({ config });
+    box.write("bin/ssh", '#!/bin/sh\necho "$@" >> "$HOME/calls"\n', { mode: 0o755 });
+    box.env.PATH = join(box.cwd, "bin");
+    const calls = box.write(join(box.home, "calls"), "");
+    await (await box.runtime()).ssh.prepare();
+    return readFileSync(calls, "utf8");
+  }
+  expect(await sshCalls("Host web1")).toMatch(/^-G .* -- web1\n$/);
+  expect(await sshCalls('Host web1\nMatch exec "open-browser"')).toBe("");
 });

@@ -2,8 +2,11 @@ import type { Settings } from "../../config/settings.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
 import { Profiles } from "./client/profiles.ts";
 import type { SshCommand, Survey } from "./host.ts";
+import { configRunsPrograms, knownHosts } from "./hosts.ts";
 import type { Network } from "./network.ts";
 import { selectHosts } from "./select.ts";
+
+const PREPARED_HOSTS = 8;
 
 /** Runs commands on known hosts through the system's OpenSSH. Nothing is loaded or opened before the first. */
 export class SshExecutor {
@@ -14,6 +17,15 @@ export class SshExecutor {
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#profiles = new Profiles(settings);
+  }
+
+  /** For a server with time to spare: does what a first command would wait for, short of connecting. */
+  async prepare(): Promise<void> {
+    const hosts = knownHosts(this.#settings);
+    if (hosts.length === 0) return;
+    const first = configRunsPrograms(this.#settings) ? [] : hosts.slice(0, PREPARED_HOSTS);
+    // What fails here fails again in the call that needs it, and is reported there.
+    await Promise.allSettled([...first.map((name) => this.#profiles.get(name)), this.#load()]);
   }
 
   /** The hosts that a host, a group or a comma list stands for, each with the user that it logs in as. */

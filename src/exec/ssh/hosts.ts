@@ -4,39 +4,58 @@ import { HOST_NAME } from "../../config/sections/ssh.ts";
 import { configuredPath, type Settings } from "../../config/settings.ts";
 import { resolvePath } from "../../core/paths.ts";
 
-const DIRECTIVE = /^[ \t]*(host|include)[ \t=]+(.*)$/gim;
+const DIRECTIVE = /^[ \t]*(host|include|match)[ \t=]+(.*)$/gim;
 const WORD = /"([^"]*)"|'([^']*)'|(\S+)/g;
 const WILDCARD = /[*?[]/;
 
-const cache = new WeakMap<Settings, string[]>();
+interface Reading {
+  hosts: string[];
+  files: Set<string>;
+  runsPrograms: boolean;
+}
+
+const cache = new WeakMap<Settings, Reading>();
 
 /** The hosts that a model may name: those of `ssh.hosts`, and the concrete aliases of the SSH configuration. */
 export function knownHosts(settings: Settings): string[] {
-  let hosts = cache.get(settings);
-  if (!hosts) {
-    const aliases = aliasesIn(sshConfigFile(settings), settings.home, new Set());
-    hosts = [...new Set([...Object.keys(settings.ssh.hosts), ...aliases])];
-    cache.set(settings, hosts);
-  }
-  return hosts;
+  return read(settings).hosts;
+}
+
+/** Whether the SSH configuration has a `Match exec`, whose program runs whenever `ssh` reads it. */
+export function configRunsPrograms(settings: Settings): boolean {
+  return read(settings).runsPrograms;
 }
 
 export function sshConfigFile(settings: Settings): string {
   return configuredPath(settings, settings.ssh.config_file ?? "~/.ssh/config");
 }
 
-function aliasesIn(file: string, home: string, seen: Set<string>): string[] {
-  if (seen.has(file)) return [];
-  seen.add(file);
+function read(settings: Settings): Reading {
+  let reading = cache.get(settings);
+  if (!reading) {
+    reading = { hosts: Object.keys(settings.ssh.hosts), files: new Set(), runsPrograms: false };
+    readFile(sshConfigFile(settings), settings.home, reading);
+    reading.hosts = [...new Set(reading.hosts)];
+    cache.set(settings, reading);
+  }
+  return reading;
+}
+
+function readFile(file: string, home: string, reading: Reading): void {
+  if (reading.files.has(file)) return;
+  reading.files.add(file);
   const text = orNothing(() => readFileSync(file, "utf8")) ?? "";
-  return [...text.matchAll(DIRECTIVE)].flatMap(([, keyword = "", rest = ""]) => {
+  for (const [, keyword = "", rest = ""] of text.matchAll(DIRECTIVE)) {
     const words = wordsOf(rest);
-    if (keyword.toLowerCase() === "host") {
-      return words.filter((word) => HOST_NAME.test(word) && !words.includes(`!${word}`));
+    if (/host/i.test(keyword)) {
+      reading.hosts.push(...words.filter((word) => HOST_NAME.test(word) && !words.includes(`!${word}`)));
+    } else if (/match/i.test(keyword)) {
+      reading.runsPrograms ||= /\bexec\b/i.test(rest);
+    } else {
+      const patterns = words.map((word) => resolvePath(word, { home, cwd: join(home, ".ssh") }));
+      for (const included of patterns.flatMap(expand)) readFile(included, home, reading);
     }
-    const patterns = words.map((word) => resolvePath(word, { home, cwd: join(home, ".ssh") }));
-    return patterns.flatMap(expand).flatMap((included) => aliasesIn(included, home, seen));
-  });
+  }
 }
 
 function wordsOf(line: string): string[] {
