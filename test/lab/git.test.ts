@@ -9,8 +9,7 @@ async function setUp() {
   const repository = await startGitRemote();
   onTestFinished(repository.stop);
   const { git, clone, remote } = repository;
-  // Strict mode asks about every push.
-  const box = sandbox({ config: { toolsets: ["git", "file"], mode: "strict" }, env: repository.env });
+  const box = sandbox({ config: { toolsets: ["git", "file"] }, env: repository.env });
   const runtime = await box.runtime();
   return {
     ...box,

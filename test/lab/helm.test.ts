@@ -40,8 +40,8 @@ test("installs, upgrades, rolls back and uninstalls, each after a preview that c
   let before = "";
   for (const [command, preview, after] of [
     ["install web chart", /\+ {2}size: small/, "small"],
-    ["upgrade web chart --set size=large", /\+ {2}size: large/, "large"],
-    ["rollback web", /size: large|need approval/, "small"],
+    ["upgrade web chart --set size=large", /- {2}size: small\n\+ {2}size: large/, "large"],
+    ["rollback web", /- {2}size: large\n\+ {2}size: small/, "small"],
     ["uninstall web", /Removes:\nNAME: web/, ""],
   ]) {
     const seen = person({ meanwhile: async () => expect(await sizeOf("web")).toBe(before) });
