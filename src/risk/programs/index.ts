@@ -21,7 +21,6 @@ export const FAMILIES: Family[] = [
   files,
   finders,
   git,
-  FAMILIES,
   kubectl,
   provisioning,
   shells,
