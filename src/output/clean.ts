@@ -31,7 +31,9 @@ function lastDrawn(line: string): string {
   if (!line.slice(0, -1).includes("\r")) return line;
   const states = line.split("\r").filter((state) => state.trim() !== "");
   // A message that a progress bar wrote over is still a message.
-  const isMessage = (state: string): boolean => !/\d%/.test(state) && (DATED.test(state) || findKeyword(state) >= 0);
+  // Dates mean a log whose lines end in carriage returns.
+  const isLog = states.some((state) => DATED.test(state) && !/\d%/.test(state));
+  const isMessage = (state: string): boolean => isLog || (!/\d%/.test(state) && findKeyword(state) >= 0);
   const kept = states.filter((state, index) => index === states.length - 1 || isMessage(state));
   return kept.join("\n") + (line.endsWith("\r") ? "\r" : "");
 }

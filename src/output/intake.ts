@@ -39,8 +39,9 @@ export class Intake {
 
   /** The latest complete state of a line that is being redrawn. It is raw. */
   redrawn(): string | undefined {
+    // The last character may be half of a CRLF.
     const states = this.#pending
-      .slice(-4_096)
+      .slice(-4_096, -1)
       .split("\r")
       .slice(this.#pending.length > 4_096 ? 1 : 0, -1);
     const state = states.findLast((text) => text.trim() !== "");

@@ -43,6 +43,10 @@ describe("a capture", () => {
     expect(captured(raw).text).toBe(`password=${MASK}\n100%\nfailed once\n 9%\ny`);
   });
 
+  test("keeps every line of a log whose lines end in carriage returns", () => {
+    expect(captured("2026-03-01 up\rdetail\r2026-03-01 down\r").text).toBe("2026-03-01 up\ndetail\n2026-03-01 down");
+  });
+
   test("keeps a verbatim text as it is", () => {
     const raw = "\ufeff\x1b[1ma\r\nb\rc\0\r";
     expect(captured(Buffer.from(raw), { verbatim: true }).text).toBe(raw);
@@ -82,6 +86,12 @@ describe("a capture", () => {
     expect(text).toMatch(/^L40002 ERROR in the middle$.*\[stderr\]\nshort warning\n$/ms);
     expect((await store.read(outputId, { grep: "middle" })).text).toContain("40002: ERROR in the middle");
     expect([truncated, stdout.length]).toEqual([true, 1_000_000]);
+  });
+
+  test("shows no line as progress before it is known to be harmless", () => {
+    const { capture } = captureIn(folder);
+    capture.write("stdout", "password: |\r\n  hunter2\r");
+    expect(capture.lastLine()).toBe("password: |");
   });
 
   test("gives each line to one take, never half a secret, and can be read meanwhile", async () => {

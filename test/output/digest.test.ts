@@ -99,6 +99,7 @@ describe("stack traces", () => {
   test.each([
     "ERROR request failed\njava.lang.IllegalStateException: closed\n\tat a.Pool.get(Pool.java:4)\nCaused by: java.io.IOException: reset\n\tat a.Io.read(Io.java:9)\n\t... 3 more",
     "ERROR job failed\nTraceback (most recent call last):\n  File \"a.py\", line 3, in run\n    load()\nKeyError: 'id'",
+    "a.rb:3:in 'load': no such key (KeyError)\n\tfrom a.rb:9:in 'run'\n\tfrom a.rb:12:in '<main>'",
     "TypeError: x is not a function\n    at run (/app/a.js:3:9)\n    at /app/b.js:1:1",
     "panic: nil map\ngoroutine 1 [running]:\nmain.run(0x1)\n\t/app/main.go:12 +0x1d\nmain.main()\n\t/app/main.go:5 +0x2",
     "api-1 | java.io.IOException: reset\napi-1 | \tat a.Io.read(Io.java:9)\napi-1 | \tat a.Io.run(Io.java:2)",
@@ -129,6 +130,13 @@ describe("stack traces", () => {
 });
 
 describe("structured output", () => {
+  test("a diff lists its files, and its code is not taken for problems", () => {
+    const file = (name) =>
+      `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n-old\n${linesOf(500, () => "+throw error;")}`;
+    const text = digestOf(file("a.ts") + file("b.ts"));
+    expect(text).toContain("Changed files: 2\nL1 a.ts +500 -1\nL505 b.ts +500 -1\nStart:");
+  });
+
   test("a table keeps its header and its one odd row", () => {
     const row = (n) =>
       `${wordFor(n)}-x7k2p   ${n === 1_500 ? "0/1     Pending" : "1/1     Running"}   0          ${n % 40}d`;

@@ -37,6 +37,8 @@ describe("text", () => {
   test.each([
     ["user=bob password=hunter2 ok=true", `user=bob password=${MASK} ok=true`],
     ['{"password":"a","port":5432}', `{"password":"${MASK}","port":5432}`],
+    [`/o?X-Amz-Signature=${"9f".repeat(32)}&a=1`, `/o?X-Amz-Signature=${MASK}&a=1`],
+    [`open #obc_${"9f".repeat(24)} now`, `open #${MASK} now`],
     ["GET /?token=abc&page=2", `GET /?token=${MASK}&page=2`],
     ["postgres://app:pw@db:5432/shop", `postgres://app:${MASK}@db:5432/shop`],
     ["key: |\n  a\ntoken: |\n  b\nnext: c", `key: |\n  a\ntoken: |\n  ${MASK}\nnext: c`],
@@ -112,6 +114,8 @@ describe("in chunks", () => {
 
   test("a secret longer than any buffer is masked to its end", () => {
     expect(streamed(`token=${SECRET.repeat(30_000)}\nnext\n`, [])).toBe(`token=${MASK}\nnext\n`);
+    const manifest = (value) => `data:\n  big: ${value}\n  small: ${value.slice(0, 20)}\nkind: Secret\n`;
+    expect(streamed(manifest(SECRET.repeat(30_000)), [7])).toBe(manifest(MASK));
   });
 });
 

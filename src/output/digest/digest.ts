@@ -1,3 +1,4 @@
+import { Diff } from "./diff.ts";
 import { Ends } from "./ends.ts";
 import { Focus } from "./focus.ts";
 import { JsonShape } from "./json-shape.ts";
@@ -18,6 +19,8 @@ export interface DigestOptions {
 const [NEWLINE, RETURN] = [10, 13];
 /** A table's header may follow a warning or a blank line. */
 const HEADER_WITHIN = 3;
+/** A diff may follow its commit's message. */
+const DIFF_WITHIN = 60;
 
 let scanner: LineScanner | undefined;
 
@@ -29,6 +32,7 @@ export class Digest {
   readonly traces = new Traces();
   readonly ends = new Ends();
   table: Table | undefined;
+  diff: Diff | undefined;
   json: JsonShape | undefined;
   lines = 0;
   bytes = 0;
@@ -86,7 +90,8 @@ export class Digest {
       if (!continues) this.lines++;
       if (focus) focus.see(text ?? textOf(bytes, start, end), line, scanner.hash);
       if (text !== undefined) text = longLine(scanner, text, continues);
-      if (this.lines <= HEADER_WITHIN || this.table?.isOpen) this.#tabulate(text ?? textOf(bytes, start, end), line);
+      if (this.lines <= DIFF_WITHIN || this.diff || this.table?.isOpen)
+        this.#structure(text ?? textOf(bytes, start, end), line);
 
       if (text !== "") {
         if (scanner.hash !== hash || !template) template = byHash.get(scanner.hash);
@@ -125,9 +130,11 @@ export class Digest {
     recent.text = undefined;
   }
 
-  #tabulate(text: string, line: number): void {
-    if (this.table) this.table.add(text, line);
-    else this.table = Table.under(text);
+  #structure(text: string, line: number): void {
+    if (Diff.startsAt(text) && (this.lines === 1 || this.ends.startsWith("commit "))) this.diff ??= new Diff();
+    if (this.diff) this.diff.add(text, line);
+    else if (this.table) this.table.add(text, line);
+    else if (this.lines <= HEADER_WITHIN) this.table = Table.under(text);
   }
 }
 

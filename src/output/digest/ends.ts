@@ -18,6 +18,10 @@ export class Ends {
     this.#newer += text;
   }
 
+  startsWith(text: string): boolean {
+    return this.#head.startsWith(text);
+  }
+
   first(most: number, room: number, width: number): string[] {
     const lines = this.#head.replace(/\r?\n$/, "").split(/\r?\n/, Math.min(most, room + 1));
     const isCut = (index: number): boolean => this.size > this.#head.length && index === lines.length - 1;

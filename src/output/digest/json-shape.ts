@@ -71,9 +71,7 @@ export class JsonShape {
     else if (token === "}" || token === "]") this.#stack.pop();
     else if (frame && !frame.isArray && frame.key === undefined) frame.key = token.slice(1, -1);
     else {
-      const node = frame
-        ? this.#child(frame.node, frame.isArray ? "[]" : `.${clip(frame.key ?? "", 60)}`)
-        : this.#node("", 0);
+      const node = frame ? this.#child(frame.node, frame.isArray ? "[]" : stepTo(frame, token)) : this.#node("", 0);
       node.count++;
       if (this.#item && this.#stack.length < this.#item.depth) this.#item = undefined;
       if (frame?.isArray && this.#stack.length <= (this.#item?.depth ?? DEEPEST))
@@ -111,6 +109,13 @@ export class JsonShape {
     this.#nodes.push(node);
     return node;
   }
+}
+
+/** Objects under keys that are not field names, such as paths or ids, are the entries of a map. */
+function stepTo({ key = "", node }: Frame, token: string): string {
+  const step = `.${clip(key, 60)}`;
+  const isEntry = token === "{" && node.children.size >= 3 && !node.children.has(step) && !/^[A-Za-z_]+$/.test(key);
+  return isEntry ? ".*" : step;
 }
 
 function hasOddValue({ values, varies, count }: Node): boolean {

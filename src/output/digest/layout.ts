@@ -32,12 +32,12 @@ export function layOut(digest: Digest, budget: number): string {
   const focused = spend(listFocus(digest, room * 0.6));
   const view = viewOf(digest, room);
   spend(view.lines);
-  const families = familiesOf(digest, view.shown);
+  const families = digest.diff ? [] : familiesOf(digest, view.shown);
   const calm = families
     .filter(([{ severity }]) => severity < 2)
     .flatMap((family) => (family.length > LARGE_FAMILY ? asOne(family) : family));
   const isLog = view.lines.length === 0 && !isWhole;
-  const isRepetitive = families.length < digest.lines * 0.25 && digest.lines > ANALYSIS_LINES;
+  const isRepetitive = !digest.diff && families.length < digest.lines * 0.25 && digest.lines > ANALYSIS_LINES;
   const rare = isLog && isRepetitive ? rarest(calm, digest.lines) : [];
   const hints = calm
     .filter(({ severity }) => severity === 1)
@@ -64,7 +64,7 @@ export function layOut(digest: Digest, budget: number): string {
     : digest.analysis
       ? [ANALYSIS_LINES, ANALYSIS_LINES]
       : [10, 20];
-  const edgeRoom = held + (isSparing ? share(0.2, 1) : view.lines.length > 0 ? share(0.3, 1) : room);
+  const edgeRoom = held + (isSparing ? share(0.2, 1) : view.lines.length > 0 && !digest.diff ? share(0.3, 1) : room);
   const grown = isWhole ? kept : edges(digest, heads, tails, edgeRoom);
   const ends = grown.tail.length >= kept.tail.length && grown.head.length >= kept.head.length ? grown : kept;
 
@@ -85,8 +85,9 @@ function traceFindings(traces: Digest["traces"]): Finding[] {
   });
 }
 
-/** A thread dump, a JSON document or a table has a summary of its own. */
-function viewOf({ traces, json, table, focus }: Digest, room: number): { lines: string[]; shown: Set<number> } {
+/** A diff, a thread dump, a JSON document or a table has a summary of its own. */
+function viewOf({ diff, traces, json, table, focus }: Digest, room: number): { lines: string[]; shown: Set<number> } {
+  if (diff) return { lines: diff.describe(room * 0.5), shown: new Set() };
   const lines = traces.threads.count > 1 ? traces.threads.describe(room * 0.85, focus) : json?.describe(room * 0.7);
   return (lines ? undefined : table?.describe(room * 0.6)) ?? { lines: lines ?? [], shown: new Set() };
 }

@@ -5,10 +5,13 @@ const KEYWORD =
   /error|fail|exception|traceback|denied|permission|timeout|timed out|refused|unavailable|critical|fatal|panic|segfault|out of memory|oom-?kill|deadlock|corrupt|no space left|crashloop|warn|错误|失败|拒绝|超时|无法|异常|警告/i;
 const FATAL = /\b(?:fatal|panic|segfault|out of memory|oom-?kill|emerg|no space left)/i;
 const HINT =
-  /\b(?:cannot|can't|could ?n[o']t|unable|invalid|illegal|unexpected|not found|no such|killed|killing|abort|crash|unhealthy|unreachable|unauthorized|forbidden|rejected|exceeded|expired|evict|throttl|back-?off|degraded|broken|reset by|too many|lost|alert|(?:status|code)[= ]+[1-9]\d?\b)/i;
+  /\b(?:cannot|can't|could ?n[o']t|unable|invalid|illegal|unexpected|not found|no such|killed|killing|abort|crash|unhealthy|unreachable|unauthorized|forbidden|rejected|exceeded|expired|evict|throttl|back-?off|degraded|broken|reset by|too many|lost|alert|will be destroyed|must be replaced|(?:status|code)[= ]+[1-9]\d?\b)/i;
 /** A keyword that reports no trouble: `error=nil`, "0 failed", a setting. */
 const HARMLESS =
   /\b(?:0|no|without) (?:errors?|fail\w*|warnings?)|(?:error|fail|exception|warning)\w*"?[=:] ?(?:null|nil|<nil>|none|false|0(?![\w.])|"")|timeout\w*"?[=:] ?"?\d|failureThreshold/gi;
+
+/** In a listing, `/var/log/error.log` is a name like any other. */
+const BARE_PATH = /^[\w.@+~-]*\/[\w./@+~-]*$/;
 
 const NAMES = "emerg|emergency|alert|crit|critical|fatal|panic|severe|err|error|warn|warning|notice|info|debug|trace";
 /** The ways in which common formats state a level. The one that stands first in the line counts. */
@@ -38,6 +41,7 @@ export function httpStatusOf(line: string): number | undefined {
 }
 
 export function severityOf(line: string): Severity {
+  if (BARE_PATH.test(line)) return 0;
   const level = levelOf(line);
   if (level !== undefined && level >= 3) return level;
   const status = httpStatusOf(line) ?? 0;

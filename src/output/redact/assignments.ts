@@ -11,6 +11,8 @@ const SEPARATOR =
 const PAIRED = /\\?["'](?:, ?\\?"(?:parameter)?value\\?": ?| value=|, ?(?='))/iy;
 /** "cache key 7" and "auth: session opened" fill some logs, and can be passed over at once. */
 const SHORT_VALUE = /[ :=]+(?!base64)\w{1,11}[ :,\n]/y;
+/** A call or a lookup in source code: `os.getenv("X")`, `getToken()`, `os.environ["X"]`. */
+const CODE = /(?:await |new )?[a-z_][A-Za-z_]{1,40}(?:\.[A-Za-z_]{1,40}){0,5}(?:\([)"']|\[["'])/y;
 const QUOTE = /b?(\\{0,3}["'])/y;
 const BARE_WORD = /(?:[^\s\0"'`\\]+|\\[^\s"'nr]|["'](?=\w))+/y;
 const REST_OF_LINE = /[^\r\n\0]*/y;
@@ -30,7 +32,7 @@ export const assignmentRule: Rule = {
     while (at - start < LONGEST_NAME && isNameCharacter(text.charCodeAt(start - 1))) start--;
     const name = text.slice(start, end);
     const secrecy = secrecyOf(name);
-    if (secrecy === "no" || (secrecy === "maybe" && matchAt(SHORT_VALUE, text, end))) return;
+    if (secrecy === "no" || (secrecy !== "sure" && matchAt(SHORT_VALUE, text, end))) return;
     const field = { text, mark: site.mark, follow: site.follow, name, start, secrecy };
     const separator = matchAt(SEPARATOR, text, end)?.[0] ?? matchAt(PAIRED, text, end)?.[0];
     if (separator !== undefined) assigned(field, end + separator.length, separator);
@@ -71,6 +73,8 @@ function assigned(field: Field, at: number, separator: string): void {
   const lead = before(text, start);
   const colon = separator.includes(":");
   const word = bareWord(text, at);
+  if (word.startsWith("#") && separator.endsWith(" ") && text[at + 1] === " ") return;
+  if (matchAt(CODE, text, at) || (/\b(?:const|let|var) $/.test(lead) && /^[A-Za-z_./]+(?:$|[(;^[])/.test(word))) return;
   const quotedName = /^\\*["']/.test(separator);
   if (secrecy === "sure" && (word === "" || /^[|>][+-]?\d?$/.test(word))) {
     if (colon && /^[\s+-]*["']?$/.test(lead)) field.follow(blockValue(lead.length, word !== ""));

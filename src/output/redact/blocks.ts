@@ -52,7 +52,8 @@ export function pairedValue(secrecy: Secrecy): Follower {
 
 /** kubectl prints a Secret's `data` before its `kind`, so the values themselves have to tell. */
 export function isEncodedSecret(value: string): boolean {
-  if (value.length % 4 !== 0 || !/^[A-Za-z\d+/]+={0,2}$/.test(value)) return false;
+  // A value too long to wait for is judged before its end has come.
+  if ((value.length % 4 !== 0 && value.length < 1_000) || !/^[A-Za-z\d+/]+={0,2}$/.test(value)) return false;
   if (value.endsWith("=") || /^[ -~\n]+$/.test(Buffer.from(value.slice(0, 400), "base64").toString("latin1")))
     return true;
   return (

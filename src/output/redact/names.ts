@@ -1,8 +1,8 @@
 import { detached } from "../strings.ts";
 import { containsMask } from "./mask.ts";
 
-/** `sure`: whatever the name holds is secret. `maybe`: only a value that looks generated is. */
-export type Secrecy = "sure" | "maybe" | "no";
+/** `sure`: whatever the name holds is secret. `likely`: a generated value is. `maybe`: unless it is a hash or a file. */
+export type Secrecy = "sure" | "likely" | "maybe" | "no";
 
 const SECRET_WORD =
   /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key)$|^(?:(?:db|require|store|key|ssh|root|admin|user|smtp|bind)?pass|pwd|psk|(?:root|bind)pw|masterauth|authorization|cookie)$/;
@@ -21,7 +21,8 @@ const NOT_A_VALUE =
   /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|enabled|disabled|expired|invalid|missing|empty|unset|unknown|denied|failed|unauthorized|forbidden|string|bearer|basic|~|-|\*+|x{3,}|\.{3}|\[?redacted\]?|\[filtered\]|<[\w -]*>|\((?:sensitive|known|none|null).*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|%s|(?:var|local|data|module|process\.env|os\.environ)\.[\w.]+)[.,;)]?$/i;
 const PATH =
   /^(?:~|\.{1,2})?(?:\/[a-z\d_.@~-]+){2,}\/?$|^\/(?:etc|var|usr|opt|home|root|run|tmp|srv|mnt|dev|Users)(?:\/[\w.@~/-]*)?$|^\/$/;
-const HASH_OR_UUID = /^(?:sha\d+:.*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}|[\da-f]{64})$/i;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const HASH_OR_FILE = /(?<![A-Za-z\d])(?:[\da-f]{40}|[\da-f]{64})$|\.[a-z]{2,7}$/;
 
 const CACHE_SIZE = 2_000;
 const cache = new Map<string, Secrecy>();
@@ -50,14 +51,16 @@ function judge(name: string): Secrecy {
   const word = words[last];
   if (word === undefined || words.slice(last + 1).some((later) => DESCRIPTOR.test(later))) return "no";
   if (last < words.length - 1) return /^[A-Z\d_]+$/.test(name) && SECRET_WORD.test(word) ? "sure" : "maybe";
-  if (word === "key") return KEY_KIND.test(words[last - 1] ?? "") ? "sure" : "maybe";
-  return SECRET_WORD.test(word) || name === "_auth" ? "sure" : "maybe";
+  if (word === "key" && KEY_KIND.test(words[last - 1] ?? "")) return "sure";
+  if (word === "key" || word === "keys") return /^(?!GPG_|CACHE_)[A-Z\d_]+_KEY$/.test(name) ? "likely" : "maybe";
+  return SECRET_WORD.test(word) || name === "_auth" ? "sure" : "likely";
 }
 
 /** Whether a value under a name of this secrecy is to be masked. */
 export function isSecretValue(value: string, secrecy: Secrecy = "sure"): boolean {
   if (secrecy === "no" || value === "" || isPath(value)) return false;
-  if (secrecy === "maybe") return looksGenerated(value) && !HASH_OR_UUID.test(value);
+  if (secrecy === "likely") return looksGenerated(value) || UUID.test(value);
+  if (secrecy === "maybe") return looksGenerated(value) && !HASH_OR_FILE.test(value);
   // Letter case tells `$HOME` from a password such as `$ecretPw`.
   if (/^\$\w*(?:[a-z]\w*[A-Z\d]|[A-Z]\w*[a-z])\w*$/.test(value.slice(0, 100))) return true;
   return !NOT_A_VALUE.test(value) && !(value.length <= 20 && containsMask(value));
@@ -75,5 +78,7 @@ export function looksGenerated(value: string): boolean {
     .split(/[-_./]/)
     .reduce((a, b) => (b.length > a.length ? b : a));
   const switches = longest.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])/g)?.length ?? 0;
-  return longest.length >= 10 && switches >= (/\d/.test(longest) ? 3 : longest.length / 4);
+  // A pod's name and a UUID have shorter runs, in one letter case.
+  const shortest = /[a-z]/.test(longest) && /[A-Z]/.test(longest) ? 10 : 16;
+  return longest.length >= shortest && switches >= (/\d/.test(longest) ? 3 : longest.length / 4);
 }

@@ -16,6 +16,7 @@ const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
   ["dop_v1_ doo_v1_ shpat_ shpss_ dapi", /(?:do[op]_v1_|shp[a-z]{2}_|dapi)[\da-f]{32,}/],
   ["sg.", /SG\.[\w-]{16,}\.[\w-]{16,}/],
   ["nrak- nrii- age-secret-key-", /(?:NRAK|NRII|AGE-SECRET-KEY)-[\w-]{20,}/],
+  ["obc_", /obc_[\da-f]{48}/],
   ["k8s-aws-v1.", /k8s-aws-v1\.[\w-]{20,}/],
   ["eyj", /eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*/],
 ];
@@ -49,6 +50,8 @@ export function tokenRules(): Rule[] {
     ...VENDOR_TOKENS.map(([triggers, form]) =>
       patternRule(triggers, new RegExp(`${WORD_START}(?:${form.source})`, "y")),
     ),
+    patternRule("akia asia", /A[KS]IA[A-Z\d]{16}[,: \t]{1,4}([A-Za-z\d+/]{40})(?![\w+/])/y),
+    patternRule("密码: 密码： 密码=", /密码. *([!-~]+)/y, isSecretValue),
     patternRule(".atlasv1.", /\.atlasv1\.([\w-]{30,})/y),
     patternRule("hooks.slack.com", /hooks\.slack\.com\/[a-z]+\/([\w/-]{20,})/y),
     patternRule("/api/webhooks/", /\/api\/webhooks\/\d+\/([\w-]{30,})/y),

@@ -64,7 +64,7 @@ export class TriggerIndex {
     let start = 0;
     for (let next = 1; next + 4 <= word.length; next++) if (rarity(next) > rarity(start)) start = next;
     for (const offset of [start, start + 1]) {
-      const pair = word.charCodeAt(offset) | (word.charCodeAt(offset + 1) << 8);
+      const pair = (word.charCodeAt(offset) & 0xff) | ((word.charCodeAt(offset + 1) & 0xff) << 8);
       // Any character may follow a word of three.
       const thirds = offset + 2 < word.length ? [word.charCodeAt(offset + 2)] : Array(128).keys();
       for (const slot of new Set([...thirds].map((third) => slotOf(pair | (third << 16))))) {
