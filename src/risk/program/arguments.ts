@@ -11,6 +11,7 @@ export class ArgumentReader {
   unknownVerb = false;
   private readonly call: Call;
   private readonly style: Spec["style"];
+  private readonly words: string[];
   private spec: Spec;
   private index = 0;
   /** The flag just read, when it is unknown: the next word may be its value. */
@@ -19,6 +20,7 @@ export class ArgumentReader {
   constructor(call: Call, spec: Spec) {
     this.call = call;
     this.spec = spec;
+    this.words = spec.respell?.(call.args) ?? call.args;
     this.chain = [spec];
     this.style = spec.style;
   }
@@ -26,8 +28,8 @@ export class ArgumentReader {
   read(): void {
     const { call } = this;
     let flagsEnded = false;
-    while (this.index < call.args.length) {
-      const word = call.args[this.index++] ?? "";
+    while (this.index < this.words.length) {
+      const word = this.words[this.index++] ?? "";
       const stray = this.stray;
       this.stray = undefined;
       if (flagsEnded) this.readOperand(word, undefined);
@@ -81,7 +83,7 @@ export class ArgumentReader {
     const meant = exact ? [exact] : (this.style ?? "gnu") === "gnu" ? this.completions(name) : [];
     if (meant.length === 0) this.unknownFlag(name, attached, certain);
     // A shortened name may really be a flag that is not listed, so it never swallows another flag or lowers the level.
-    const following = exact !== undefined || !this.call.args[this.index]?.startsWith("-");
+    const following = exact !== undefined || !this.words[this.index]?.startsWith("-");
     const start = this.index;
     for (const flag of meant) {
       this.index = start;
@@ -107,7 +109,7 @@ export class ArgumentReader {
           flag,
           rest === "" ? undefined : attached,
           certain,
-          certain || !this.call.args[this.index]?.startsWith("-"),
+          certain || !this.words[this.index]?.startsWith("-"),
         );
         return;
       }
@@ -118,7 +120,7 @@ export class ArgumentReader {
     const { call } = this;
     const values = attached === undefined ? [] : [attached];
     const wanted = following && typeof flag.arity === "number" ? flag.arity : 0;
-    while (values.length < wanted && this.index < call.args.length) values.push(call.args[this.index++] ?? "");
+    while (values.length < wanted && this.index < this.words.length) values.push(this.words[this.index++] ?? "");
     if (values.some((value) => value.includes(WORDS))) call.hasUnknownWords = true;
     call.given.push({ name: flag.name, values, certain, flag });
   }

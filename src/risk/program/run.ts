@@ -37,7 +37,7 @@ export function runCommand(words: string[], text: string, frame: Frame): string 
   return call.output;
 }
 
-export function applySpec(call: Call, spec: Spec): void {
+function applySpec(call: Call, spec: Spec): void {
   if (call.args.length === 1 && /^--(help|version)$/.test(call.args[0] ?? "")) return;
   const reader = new ArgumentReader(call, spec);
   reader.read();

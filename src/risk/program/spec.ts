@@ -16,6 +16,8 @@ export interface Spec {
    * works after any subcommand. `single`: every flag is a whole word, after one dash or two.
    */
   style?: "gnu" | "exact" | "single";
+  /** Turns an older way of writing the arguments into the usual one. */
+  respell?: (args: string[]) => string[];
   /** Flags that do no harm. */
   options?: string;
   /** Flags that do something more. */
