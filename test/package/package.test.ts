@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../../scripts/bundle.ts";
 import { run, writeFiles } from "../lab/components/process.ts";
+import { startMockModel } from "../support/mock-model.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { eventually } from "../support/wait.ts";
 import { copyCheckout, installInto, pack } from "./pack.ts";
@@ -48,7 +49,7 @@ describe.each([
   const project = join(folder, "consumer");
   const installed = join(project, "node_modules/opsbelt");
   const command = join(project, "node_modules/.bin/opsbelt");
-  const inProject = (argv) => run(argv, { cwd: project, env: sandbox().env, inheritEnv: false });
+  const inProject = (argv, config = {}) => run(argv, { cwd: project, env: sandbox({ config }).env, inheritEnv: false });
 
   beforeAll(async () => {
     mkdirSync(folder);
@@ -100,7 +101,9 @@ describe.each([
     "the example %s runs",
     async (name) => {
       writeFiles(project, { [name]: readFileSync(join(installed, "examples", name)) });
-      expect(await inProject([process.execPath, name])).not.toBe("");
+      const model = await startMockModel(() => "All is well.");
+      onTestFinished(model.stop);
+      expect(await inProject([process.execPath, name], { agent: model.config })).not.toBe("");
     },
   );
 
