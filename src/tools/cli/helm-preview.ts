@@ -14,9 +14,12 @@ export async function previewHelm(found: Argument[], previewer: Previewer): Prom
   const connection = wordsOf(only(found, CONNECTION));
   const manifest = (release: string, ...more: string[]): Promise<string> =>
     previewer.read(["get", "manifest", release, ...more, ...connection]);
-  const compare = (before: string, after: string): CliPreview => ({
-    text: maskedDiff(before, after, previewer.context.output.redactor) || "The release's objects would not change.",
-  });
+  const compare = (before: string, after: string): CliPreview => {
+    // `helm get manifest` adds a blank line, which is no change.
+    const [old = "", next = ""] = [before, after].map((text) => text && `${text.trimEnd()}\n`);
+    const diff = maskedDiff(old, next, previewer.context.output.redactor);
+    return { text: diff.replace(/^[ +-]---\n/gm, "") || "The release's objects would not change." };
+  };
 
   if (["uninstall", "un", "del", "delete"].includes(verb)) {
     const statuses = await Promise.all(names.map((name) => previewer.read(["status", name, ...connection])));
