@@ -80,8 +80,12 @@ export function CallCard({ call, live }: { call: ShownCall; live: boolean }): VN
   );
 }
 
-function stateOf({ result, approval }: ShownCall, live: boolean): [string, Tone, IconNode] {
+function stateOf({ result, approval, figure }: ShownCall, live: boolean): [string, Tone, IconNode] {
   if (!result) return live ? ["Running", "plain", LoaderCircle] : ["No result", "plain", CircleHelp];
+  if (figure?.kind === "fleet" && result.status !== "ok") {
+    const done = figure.hosts.filter(({ status }) => status === "ok").length;
+    return [`${done} of ${figure.hosts.length} done`, "high", TriangleAlert];
+  }
   switch (result.status) {
     case "ok":
       return ["Done", "good", Check];

@@ -43,7 +43,9 @@ export function ChatView({ id }: { id?: string | undefined }): VNode {
           {!id && <Welcome onPick={setDraft} />}
           {isGone && (
             <Empty icon={MessageSquareOff} title="No such conversation">
-              {shown(failure.message)} <a href="#/chat">Start a new one.</a>
+              {shown(failure.message)}
+              <br />
+              <a href="#/chat">Start a new one</a>
             </Empty>
           )}
           {id && !isGone && (conversation ? <Transcript {...conversation} /> : <Loading />)}

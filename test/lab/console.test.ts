@@ -72,6 +72,8 @@ test("follows the nginx incident from the question, through an approval and a re
   const marked = await question.locator("mark").allInnerTexts();
   expect(marked).toContain(`systemctl stop ${incident.cause}`);
   expect(marked.join()).not.toContain("is-active");
+  await page.getByRole("button", { name: "ss -ltnp" }).click();
+  await see("httpd");
   await page.getByRole("button", { name: "Approve" }).click({ trial: true });
   await inspect(page, "approval");
   expect(await incident.resolved()).toBe(false);
@@ -81,8 +83,7 @@ test("follows the nginx incident from the question, through an approval and a re
   await see("6 rounds");
   expect(await incident.resolved()).toBe(true);
   expect(await page.getByRole("article").count()).toBe(5);
-  await page.getByRole("button", { name: "ss -ltnp" }).click();
-  await see("httpd");
+
   await inspect(page, "answer");
   const [download] = await Promise.all([page.waitForEvent("download"), press("Download as an incident report")]);
   expect(readFileSync(await download.path(), "utf8")).toContain(incident.cause);
@@ -262,7 +263,7 @@ test("draws metric ranges and fleets, and shows the state of hosts and services"
     .getByRole("dialog")
     .locator("pre")
     .getByText(/memory/i)
-    .waitFor();
+    .waitFor({ state: "attached" });
   await inspect(page, "check-up");
 });
 

@@ -6,11 +6,12 @@ import { checkPrograms } from "../../exec/local/doctor.ts";
 import { checkHosts } from "../../exec/ssh/doctor.ts";
 import { knownHosts } from "../../exec/ssh/hosts.ts";
 import type { Runtime } from "../../runtime/types.ts";
+import type { HostCheckData } from "../../tools/host-check/report.ts";
 import { checkServices } from "../../tools/services/doctor.ts";
 import type { Questions } from "../chat/questions.ts";
 import { inputOf, type WebEnv } from "../http.ts";
 import type { Caller } from "../mcp/callers.ts";
-import type { About, Checks } from "./types.ts";
+import type { About, Checks, CheckUpReport } from "./types.ts";
 
 const FRESH_MS = 5 * 60_000;
 const CHECK_MS = 60_000;
@@ -41,8 +42,10 @@ export function statusRoutes(
     .post("/check-up", async (context) => {
       const args = await inputOf(context, z.strictObject({ host: z.string().optional() }));
       const options = { signal: context.req.raw.signal, approver: questions.approver };
-      const { data: _, ...result } = await runtime.call("host_check", args, options);
-      return context.json(result);
+      const { data, ...result } = await runtime.call("host_check", args, options);
+      const hosts = (data as HostCheckData | undefined)?.hosts ?? [];
+      const findings = hosts.flatMap((host) => ("findings" in host ? host.findings : []));
+      return context.json({ result, findings } satisfies CheckUpReport);
     });
 }
 

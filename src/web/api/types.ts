@@ -1,9 +1,11 @@
 import type { ModelDescription } from "../../agent/model/choice.ts";
 import type { CallEntry, ConversationSummary, TranscriptEntry } from "../../agent/transcript.ts";
 import type { Check } from "../../core/check.ts";
+import type { Result } from "../../core/result.ts";
 import type { Mode } from "../../core/risk.ts";
 import type { Grant } from "../../runtime/approvals/grants.ts";
 import type { ApprovalRequest } from "../../runtime/approvals/request.ts";
+import type { Finding } from "../../tools/host-check/report.ts";
 
 // What the console's API sends. The page imports these types, so both ends are checked against them.
 
@@ -38,6 +40,11 @@ export interface Checks {
   hosts: Check[];
   services: Check[];
   programs: Check[];
+}
+
+export interface CheckUpReport {
+  result: Result;
+  findings: Finding[];
 }
 
 export type Point = [time: number, value: number | null];

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { type RequestId, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import type { RequestId } from "@modelcontextprotocol/server";
 import { createMcpServer } from "../../mcp/server.ts";
 import type { Runtime } from "../../runtime/types.ts";
 import { Refusal, type WebContext } from "../http.ts";
 import { sparingChanges } from "./spare-changes.ts";
+
+import { SessionTransport } from "./transport.ts";
 
 const MAX_SESSIONS = 500;
 /** Long, because some clients never start a new session by themselves. */
 const IDLE_MS = 24 * 60 * 60 * 1000;
 
 interface Session {
-  transport: WebStandardStreamableHTTPServerTransport;
+  transport: SessionTransport;
   /** Its requests that are being answered, and its event stream. */
   open: number;
   lastUse: number;
@@ -18,6 +20,7 @@ interface Session {
 }
 
 interface Message {
+  id?: RequestId;
   method?: unknown;
   params?: { requestId?: RequestId };
 }
@@ -40,8 +43,13 @@ export class Sessions {
     const messages = messagesIn(parsedBody);
     const begins = messages.some(({ method }) => method === "initialize");
     const session = begins ? await this.#begin() : this.#find(context.req.header("mcp-session-id"));
+    const { outgoing } = context.env;
+    const calls = messages.flatMap(({ id, method }) =>
+      method === "tools/call" && id !== undefined ? session.transport.track(id) : [],
+    );
     session.open++;
-    context.env.outgoing.once("close", () => {
+    outgoing.once("close", () => {
+      for (const end of calls) end(!outgoing.writableFinished);
       session.open--;
       session.lastUse = Date.now();
     });
@@ -75,7 +83,7 @@ export class Sessions {
       session.ended = true;
       this.#sessions.delete(id);
     };
-    const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    const transport = new SessionTransport({ sessionIdGenerator: () => id });
     // The SDK calls this before it cancels the session's calls.
     transport.onclose = forget;
     const session: Session = { transport, open: 0, lastUse: Date.now(), ended: false };
