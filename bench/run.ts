@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -19,6 +19,7 @@ if (unknown) {
 }
 
 await enterLab(installPeers);
+mkdirSync(DIST, { recursive: true });
 writeFileSync(join(DIST, "../package.json"), '{"type":"module"}');
 await bundle(DIST);
 console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model}`);
