@@ -60,7 +60,7 @@ export function storedValue(field: unknown): string {
 export function readable(record: Row): Row {
   const entries = Object.entries(record).map(([name, field]) => {
     const value = storedValue(field);
-    const label = valueAt<string>(field, "display_value") || value;
+    const label = String(valueAt(field, "display_value") || value);
     if (STORED_TIME.test(value)) return [name, `${value.replace(" ", "T")}Z`];
     return [name, /^-?\d{1,3}$/.test(value) && !label.startsWith(value) ? `${value} (${label})` : label];
   });

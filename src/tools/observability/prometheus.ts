@@ -105,6 +105,8 @@ export const prometheusQuery: Tool = serviceTool(prometheus, {
   input: { ...input, timeout: words("Default 30s").default("30s") },
   examples: [{ query: "up == 0" }, { query: "sum by (job) (rate(http_requests_total[5m]))", start: "now-1h" }],
   ...query,
+  // The server's own timeout says more than ours, so it gets to come first.
+  needsSeconds: ({ timeout }) => Math.min(3_600, Math.max(60, Math.ceil(seconds(durationOf("timeout", timeout))) + 5)),
 });
 
 export const victoriaMetricsQuery: Tool = serviceTool(victoriaMetrics, {

@@ -1,3 +1,4 @@
+import { serviceHeaders } from "../../config/service-headers.ts";
 import { OpsbeltError } from "../../core/errors.ts";
 import type { HttpEffect, Plan } from "../../core/plan.ts";
 import { parseTime } from "../../core/time.ts";
@@ -31,6 +32,8 @@ export async function planOperation(
   context: ToolContext,
 ): Promise<Planned<Detail>> {
   const { name, service } = endpoint;
+  // A credential that is not set is reported before anyone is asked.
+  serviceHeaders(service, context.settings.env);
   const now = Date.now();
   const asWritten: Scope<unknown>["time"] = (text, _form, bare) => {
     parseTime(text, now, bare);
@@ -43,7 +46,12 @@ export async function planOperation(
   });
   // The user chose a configured address. Any other is the model's, and may lead to a metadata service.
   const effect = name ? effectWith(undefined) : await withMetadataAddresses(effectWith(undefined), context);
-  const plan = { target: name ? { service: name } : {}, effects: [effect], detail: { args, service: name ?? service } };
+  const plan = {
+    target: name ? { service: name } : {},
+    effects: [effect],
+    detail: { args, service: name ?? service },
+    timeout: operation.needsSeconds?.(args),
+  };
   if (!operation.lookUp || !(await mayLook(effect, endpoint, context))) return plan;
   try {
     const line = lineFor(effect, endpoint, context, { deadline: now + LOOK_UP_MS });

@@ -90,6 +90,8 @@ export interface Operation<Args, Facts = undefined> {
   lookUp?(args: Args, api: Api, service: Service): Promise<Facts | undefined>;
   /** Checks the arguments, and gives the request that is graded and shown. */
   request(args: Args, scope: Scope<Facts>): Request;
+  /** Seconds, when the arguments ask for longer than the tool's default. */
+  needsSeconds?(args: Args): number | undefined;
   /** Default: it only reads. */
   meaning?(args: Args, facts: Facts | undefined): Meaning;
   /** What a write covers, and until when. */
