@@ -55,8 +55,8 @@ export function peakRssMb(pid: number): number {
 
 /** With the o200k_base tokenizer. */
 export function countTokens(text: string): number {
-  const require = createRequire(new URL("../peers/package.json", import.meta.url));
-  return require("gpt-tokenizer/encoding/o200k_base").countTokens(text);
+  // Loaded here, since its tables would swell every suite's process.
+  return createRequire(import.meta.url)("gpt-tokenizer/encoding/o200k_base").countTokens(text);
 }
 
 /** Fails the suite on a wrong answer, which would otherwise be timed as a fast one. */

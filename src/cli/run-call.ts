@@ -22,10 +22,10 @@ export async function runCall(
   let asking = false;
   let shown = "";
 
-  function showProgress(message: string): void {
+  function showProgress(message: string, isReport = false): void {
     if (asking || message === shown) return;
     if (stderr.isTTY) stderr.write(CLEAR_LINE + clip(visible(message), (stderr.columns || 80) - 1));
-    else if (message) warn(message);
+    else if (isReport) warn(message);
     shown = message;
   }
 

@@ -227,8 +227,9 @@ export class Call {
   }
 
   #reportProgress(): void {
-    const line = this.#running?.message ?? this.#running?.capture.lastLine();
-    this.#options.onProgress?.(line || (this.#asking ? "Waiting for approval" : "Running"));
+    const report = this.#running?.message;
+    const line = report ?? this.#running?.capture.lastLine();
+    this.#options.onProgress?.(line || (this.#asking ? "Waiting for approval" : "Running"), report !== undefined);
   }
 
   #toolContext(tool: string): ToolContext {

@@ -39,8 +39,8 @@ export interface CallOptions {
   waitForChange?: boolean | undefined;
   /** Awaited before approval and the run, so a caller can show the call or make a change wait its turn. */
   onGraded?: ((call: GradedCall) => void | Promise<void>) | undefined;
-  /** A redacted line now and then while the call runs. */
-  onProgress?: ((message: string) => void) | undefined;
+  /** A redacted line each second. `isReport` marks the tool's own account, as against its latest output. */
+  onProgress?: ((message: string, isReport: boolean) => void) | undefined;
 }
 
 export interface Assessment {
