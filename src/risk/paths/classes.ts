@@ -15,7 +15,7 @@ const RUNS_CODE = new RegExp(
   [
     /(^|\/)\.(bash(rc|_profile|_login|_logout|_aliases)|z(shrc|shenv|profile|login|logout)|profile|[ck]shrc|tcshrc|inputrc|pam_environment|x(init|session)rc|xprofile|forward|rhosts|k5login)$/,
     /(^|\/)\.(curlrc|wgetrc|gitconfig|gitattributes|gitmodules|vimrc|exrc|psqlrc|sqliterc|mongoshrc\.js|gdbinit|lesskey|lessfilter|tmux\.conf|screenrc|toprc|digrc|jq|ripgreprc|yarnrc(\.yml)?|rpmmacros|mcp\.json|claude\.json|pre-commit-config\.yaml|gitlab-ci\.yml|ansible\.cfg)$/,
-    /(^|\/)(\.git|\.githooks|\.husky|\.ssh|\.aws|\.docker|\.config|\.terraform|\.vscode|\.claude|\.cursor|\.codex|\.gemini|\.vim|\.krew|\.bashrc\.d|\.github\/workflows|\.local\/(lib|share\/(systemd|helm))|s?bin|site-packages|node_modules)\//,
+    /(^|\/)(\.git|\.githooks|\.husky|\.ssh|\.aws|\.docker|\.config|\.terraform|\.vscode|\.claude|\.cursor|\.codex|\.gemini|\.vim|\.krew|\.bashrc\.d|\.github\/workflows|\.local\/(lib|share\/(systemd|helm))|s?bin|site-packages|node_modules)(\/|$)/,
     /\.git\/(hooks\/|config$)|(^|\/)(\.git|authorized_keys2?|crontab|sitecustomize\.py|ansible\.cfg)$|\.pth$/,
     /^\/(etc\/(cron|systemd\/|init\.d\/|profile|rc\.local|ld\.so|sudoers|bash)|var\/spool\/(cron|at))/,
   ]
@@ -43,7 +43,7 @@ export function classOf(frame: Frame, path: string): PathClass {
     if (/^\/dev\/(tcp|udp)\//.test(sample)) return "network";
     return isDisk(path) ? "disk" : "kernel";
   }
-  if (RUNS_CODE.test(sample) && !/^\/(usr\/(local\/)?)?s?bin\//.test(sample)) return "code";
+  if (RUNS_CODE.test(sample) && !/^\/(usr\/(local\/)?)?s?bin(\/|$)/.test(sample)) return "code";
   if (isCredential(path, frame.scope.home)) return "credential";
   if (TEMPORARY.test(sample)) return "temporary";
   return SYSTEM.test(sample) ? "system" : "ordinary";

@@ -13,6 +13,7 @@ const CREDENTIAL = anyOf(
   /(^|\/)(\.ssh|\.gnupg|\.aws|\.azure|\.kube|\.oci|\.password-store|\.terraform\.d|\.?secrets|\.config\/(gcloud|gh|hub|doctl|argocd|op|sops|rclone)|\.local\/share\/keyrings)(\/|$)/,
   /(^|\/)(\.docker\/config\.json|containers\/auth\.json|\.m2\/settings\.xml|\.gradle\/gradle\.properties|helm\/(repositories\.yaml|registry\/config\.json))$/,
   /(^|\/)etc\/(ssl\/private|pki\/(tls|CA)\/private|wireguard|letsencrypt\/(keys|accounts)|NetworkManager\/system-connections|wpa_supplicant|apt\/auth\.conf(\.d)?|credstore|kubernetes\/[\w-]+\.conf|rancher\/\w+\/(k3s|rke2)\.yaml|sssd\/sssd\.conf|ipsec\.d\/private)(\/|$)/,
+  /(^|\/)(\.mozilla|(\.config|Library\/Application Support)\/(chromium|google-chrome[\w-]*|Google\/Chrome|BraveSoftware|microsoft.edge|Firefox)|Library\/(Cookies|Keychains|Safari))(\/|$)/,
   /(^|\/)proc\/.+\/(environ|mem)$|^\/proc\/kcore$|^\/dev\/(k?mem|port)$|^environ$/,
   /\/kubernetes\.io~(secret|projected)(\/|$)|^\/run\/credentials\/|\/var\/lib\/cloud\/.*user-data|^\/var\/lib\/etcd\/./,
 );
@@ -58,7 +59,8 @@ export function isCredential(path: string, home: string): boolean {
   // A name that is wholly unknown says nothing, and would match everything.
   if (/^[\ufdd0-\ufdd4\ufdd7-\ufdd9]+$/.test(name)) return false;
   const spelled = replaceMarkers(name, "");
-  if ((spelled.length > 1 || spelled === ".") && NAMES.some((each) => matchesSegment(name, each))) return true;
+  const isTelling = (spelled.length > 1 || spelled === ".") && !path.startsWith("/var/log/");
+  if (isTelling && NAMES.some((each) => matchesSegment(name, each))) return true;
   // Many unrelated files end in .conf or .json, so an extension alone, at any depth, points at no credential.
   if (path.includes(SOME) && /^\ufdda\.\w+$/.test(name)) return false;
   return reachable(path, home).some(({ how }) => how === "same");

@@ -3,7 +3,7 @@ import { brief, EVERY, FRESH, isGlob, isLiteral, isUnknown } from "../value.ts";
 import { classOf, type PathClass, vitalTree } from "./classes.ts";
 import { holdsOwn } from "./own.ts";
 import { readPaths } from "./read.ts";
-import { alias, inspect, locate, withAliases } from "./resolve.ts";
+import { alias, inspect, isWithin, locate, withAliases } from "./resolve.ts";
 
 /** `copy` replaces too, but with nothing to inspect its destination is taken to be new. `create` never replaces. */
 export type WriteMode = "replace" | "copy" | "append" | "create";
@@ -34,17 +34,23 @@ export function write(finding: Finding, written: string, mode: WriteMode = "repl
 
   const name = brief(path);
   const blind = !frame.report.context.inspect && frame.report.aliases.every((each) => !path.startsWith(each.path));
+  const isScratch = blind && kind === "temporary" && namesScratch(finding, written, path);
   if (isUnknown(path) && (mode !== "create" || isUnknown(path.charAt(0)))) {
     finding.note("high", "writes to a path that is known only when it runs");
   } else if (mode === "create" || facts?.type === "missing" || isFresh(finding, path))
     finding.note("low", `creates ${name}`);
   else if (mode === "append") {
-    const risk =
-      !NOTES.test(path) && !(blind && kind === "temporary") ? "high" : kind === "temporary" ? "low" : "medium";
+    const risk = !NOTES.test(path) && !isScratch ? "high" : kind === "temporary" ? "low" : "medium";
     finding.note(risk, `adds to the end of ${name}`);
   } else if (facts || isGlob(path)) finding.note("high", `overwrites ${name}`);
-  else if (blind && (kind === "temporary" || mode === "copy")) finding.note("low", `creates ${name}, if it is new`);
+  else if (isScratch || (blind && mode === "copy")) finding.note("low", `creates ${name}, if it is new`);
   else finding.note("high", `overwrites ${name} if it exists`);
+}
+
+/** A working or home folder that happens to be under /tmp holds real work. */
+function namesScratch({ frame }: Finding, written: string, path: string): boolean {
+  const { scope, report } = frame;
+  return !isWithin(path, scope.home) && (written[0] === "/" || scope.cwd !== report.context.cwd);
 }
 
 /** Made by mktemp, or stamped with the time or a process id in a temporary folder. */

@@ -1,4 +1,4 @@
-import { brief, couldBeFlag, WORDS } from "../value.ts";
+import { brief, couldBeFlag, isUnknown, WORDS } from "../value.ts";
 import type { Call } from "./call.ts";
 import type { Spec } from "./spec.ts";
 import { type Flag, findVerb, tableOf } from "./tables.ts";
@@ -41,7 +41,7 @@ export class ArgumentReader {
         if (isFlag) this.readFlag(word, stray === undefined);
         else this.readOperand(word, stray);
         flagsEnded = this.spec.stopAt !== undefined && call.operands.length >= this.spec.stopAt;
-        if (couldBeFlag(word)) call.hasUnknownWords = true;
+        if (isFlag ? word.includes(WORDS) : couldBeFlag(word)) call.hasUnknownWords = true;
       }
     }
   }
@@ -128,6 +128,7 @@ export class ArgumentReader {
   private unknownFlag(name: string, attached: string | undefined, certain: boolean): void {
     const { call, spec } = this;
     if (spec.closed || spec.stopAt !== undefined) this.doubt(name);
+    if (isUnknown(name)) call.hasUnknownWords = true;
     if (attached === undefined) this.stray = name;
     else call.strayValues.push(attached);
     call.given.push({ name, values: attached === undefined ? [] : [attached], certain });

@@ -1,6 +1,7 @@
 import { atLeast } from "../../core/risk.ts";
 import type { Frame } from "../frame.ts";
 import { mentionsOwn, ownKind } from "../paths/own.ts";
+import { probe } from "../paths/read.ts";
 import { baseName, locate } from "../paths/resolve.ts";
 import { SYSTEM_FOLDER } from "../shell/environment.ts";
 import { brief, isLiteral, WORDS } from "../value.ts";
@@ -11,6 +12,8 @@ import { applyDescription, findDescription } from "./described.ts";
 import { unknownVerb } from "./rules.ts";
 import type { Spec } from "./spec.ts";
 import { tableOf } from "./tables.ts";
+
+const SHOWS_NO_CONTENT = /^(ls|stat|du|df|find|tree|test|\[|echo|printf|cd|readlink|realpath|namei|dirname|basename)$/;
 
 /** Grades one program with its arguments, and returns what it prints, as far as is known. */
 export function runCommand(words: string[], text: string, frame: Frame): string {
@@ -32,6 +35,8 @@ export function runCommand(words: string[], text: string, frame: Frame): string 
 
   if (call.showsSecret) call.reveals("is given a variable that is named like a credential, and may show or send it");
   if (!call.isWrapper && atLeast(call.risk, "high") && !call.revealsCredentials) guardOwnFiles(call);
+  else if (!call.isWrapper && !SHOWS_NO_CONTENT.test(name))
+    for (const word of args) if (mentionsOwn(frame, word)) probe(call, word.replace(/^-[^=]*=/, ""));
   if (described) applyDescription(call, described);
   call.submit(call.isWrapper && isUsual ? undefined : [isUsual ? name : written, ...args].map(policyWord));
   return call.output;

@@ -1,4 +1,5 @@
 import { isCredential } from "../paths/credentials.ts";
+import { ownKind } from "../paths/own.ts";
 import { locate } from "../paths/resolve.ts";
 import { write, writeInto } from "../paths/write.ts";
 import type { Call } from "../program/call.ts";
@@ -41,7 +42,11 @@ const showsFiles: Rule = (call, operands) => {
     (path) => !/^(origin|refs|feature|fix)\//.test(path) && isCredential(path, call.frame.scope.home),
   );
   if (shown !== undefined) call.reveals(`shows ${brief(shown)}, which may hold credentials`);
-  if (call.has("--no-index")) readsTrees(call, operands);
+  if (call.has("--no-index"))
+    readsTrees(
+      call,
+      (operands.length > 0 ? operands : ["."]).map((path) => from(call, path)),
+    );
   else
     reads(
       call,
@@ -61,6 +66,14 @@ function from(call: Call, path: string): string {
     ? path
     : [...call.values("-C"), path].reduce((folder, next) => (/^[/~]/.test(next) ? next : `${folder}/${next}`));
 }
+
+const staysOutOfOwnFiles: Rule = (call) => {
+  const folders = [".", ...call.values("--git-dir", "--work-tree")].map((folder) =>
+    locate(call.frame, from(call, folder)),
+  );
+  if (folders.some((folder) => ownKind(call.frame, folder)))
+    call.note("critical", "runs git among opsbelt's own files");
+};
 
 const checkout: Rule = (call, operands) => {
   const creates = call.has("-b", "--orphan");
@@ -303,6 +316,7 @@ export const git: Family = {
     options:
       "-C= -P -p --no-pager --paginate --git-dir= --work-tree= --bare --no-optional-locks --no-replace-objects --literal-pathspecs",
     flags: { "-c= --config-env=": setting, "--exec-path?": high("runs git's programs from another folder") },
+    always: staysOutOfOwnFiles,
     verbs: verbs(),
   }),
   "gh glab": () => ({

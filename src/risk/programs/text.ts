@@ -37,7 +37,7 @@ import {
 
 /** A search for these words alone is a search for credentials. */
 const HUNTS =
-  /(^|\|)\W*(\w*_)?(pass(word|wd)?|secret\w*|token|api.?.?key|credentials?|private.key|aws_\w*key\w*|AKIA\S*|BEGIN.*(PRIVATE|RSA).*|requirepass)\W*($|\|)/i;
+  /(^|\|)\W*(?!\w*(proxy|cgi|wsgi|grpc)_pass)(\w*_)?(pass(word|wd)?|secret\w*|token|api.?.?key|credentials?|private.key|aws_\w*key\w*|AKIA\S*|BEGIN.*(PRIVATE|RSA).*|requirepass)\W*($|\|)/i;
 const LOGS =
   /(^|\/)logs?(\/|$)|\.(log|out|md)(\.|$)|^\/etc\/(pam\.d|ssh|login\.defs|security|nsswitch)|^\/usr\/share\//;
 
@@ -56,8 +56,11 @@ export const passesPieces: Rule = (call, files) => {
   );
 };
 
+const floods = all(high("prints without end, which can fill a disk"), endless);
+
 const cat: Rule = (call, files) => {
   reads(call, files);
+  if (!call.frame.bounded && files.some((file) => /^\/dev\/(zero|u?random)$/.test(file))) floods(call, files);
   if (call.given.length > 0) return;
   if (files.length === 0) call.prints(call.stdin ?? UNKNOWN);
   else if (files.every((file) => /\.pid$|^\/proc\/sys\/(fs|vm|net)\/|^\/sys\/(class|block|fs|devices)\//.test(file)))
@@ -235,6 +238,6 @@ export const text: Family = {
   "seq expr factor nproc": () => (call) =>
     call.prints(call.args.every((word) => /^([-+*/%.\d\ufdd7]+|-w|--all)$/.test(word)) ? NUMBER : UNKNOWN),
   "bc numfmt cal ncal units": () => safe,
-  yes: () => harmless,
+  yes: () => when((call) => call.frame.forked, harmless, floods),
   "man apropos whatis": () => ({ options: "-k -f -w -a -s= -S= -L=", closed: true, does: safe }),
 };

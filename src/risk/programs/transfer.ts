@@ -99,6 +99,13 @@ export function copiesAcross(call: Call, operands: string[], place: "host" | "co
   }
 }
 
+function asksHaproxy({ args, stdin = "" }: Call): boolean {
+  const ends = args.map((word) =>
+    /^(-|stdio)$/i.test(word) ? "-" : /^(unix(-connect)?:)?\/[\w/.-]*haproxy[\w/.-]*$/i.test(word) ? "socket" : word,
+  );
+  return ends.sort().join() === "-,socket" && /^show (stat|info|servers state|backend|pools)( [\w-]+)*\n?$/.test(stdin);
+}
+
 export const transfer: Family = {
   "ssh autossh": () => ({
     options: "-4 -6 -a -C -k -n -q -T -t -v -x -i= -l= -p= -c= -m= -b= -e=",
@@ -136,7 +143,8 @@ export const transfer: Family = {
     closed: true,
     does: (call, operands) => copiesAcross(call, operands, "host"),
   }),
-  "sftp ftp lftp ssh-copy-id mosh socat": () => high("moves data or opens a session over the network ({})"),
+  socat: () => when(asksHaproxy, harmless, high("moves data between {}, or runs a program")),
+  "sftp ftp lftp ssh-copy-id mosh": () => high("moves data or opens a session over the network ({})"),
   "pdsh pssh parallel-ssh clush": () => ({
     options: "-w= -h= -H= -g= -l= -t= -i -a -b -P",
     stopAt: 1,

@@ -11,6 +11,7 @@ import {
   high,
   moreThan,
   on,
+  reads,
   secret,
   when,
   wraps,
@@ -239,7 +240,7 @@ export const wrappers: Family = {
   xargs: () => ({
     options: `-0 -r -t -x -I= -i? -n= -L= -l? -P= -d= -s= -E= -e? --null --no-run-if-empty --verbose --exit --replace? --max-args= --max-lines?
       --max-procs= --delimiter= --max-chars=`,
-    flags: { "-a= --arg-file=": (call, files) => call.run(["cat", ...files]) },
+    flags: { "-a= --arg-file=": reads },
     stopAt: 1,
     does: xargs,
   }),

@@ -21,7 +21,11 @@ export function splitWords(text: string): string[] {
 
 function hide(text: string): string {
   // `$(` and `${` stay visible, to be refused. A `$` inside a template, as in `{$.items}`, is text.
-  return text.replace(/\$\{[^{}]*\}|\$\([^()]*\)|[{}[\]()#]/g, (found) =>
+  // A JSONPath filter is no valid shell word, and is useless without its quotes.
+  const filtered = text.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\[\?\(@[^()']*\)\])/gs, (found, filter) =>
+    filter ? `'${filter}'` : found,
+  );
+  return filtered.replace(/\$\{[^{}]*\}|\$\([^()]*\)|[{}[\]()#]/g, (found) =>
     found.length > 1 ? found : String.fromCodePoint(STAND_IN + LITERAL.indexOf(found)),
   );
 }
