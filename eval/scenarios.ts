@@ -28,6 +28,6 @@ export const SCENARIOS: Record<string, () => Promise<Scene>> = {
 
 async function onHost(stage: typeof stageFullDisk): Promise<Scene> {
   const host = await startHost();
-  const config = { tools: ["ssh_execute", "host_check"], ssh: { config_file: host.sshConfig } };
+  const config = { tools: ["ssh_execute"], ssh: { config_file: host.sshConfig } };
   return { incident: await stage(host), config, env: {}, stop: host.stop };
 }

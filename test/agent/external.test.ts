@@ -25,7 +25,6 @@ test("a server's tools ask whatever it claims, get only their own secrets, and s
     read_only: ["get", "show.env", "pid", "hang"],
     env: { REGION: "eu", PLAIN_TOKEN: "Zq81written-in-config" },
     secrets_env: { TICKETS_KEY: "OUR_KEY" },
-    timeout_seconds: 2,
   };
   const env = { OUR_KEY: "made-up-key-1", OPENAI_API_KEY: "made-up-key-2" };
   const box = sandbox({ config: { mcp_servers: [server] }, env });

@@ -89,7 +89,7 @@ describe("as the context fills", () => {
   });
 
   test("the oldest questions go when shrinking is not enough", async () => {
-    const { ask, model } = await agentWith(() => "word ".repeat(1_500), { agent: { context_tokens: 10_000 } });
+    const { ask, model } = await agentWith(() => "word,".repeat(1_500), { agent: { context_tokens: 10_000 } });
     const { conversation } = await ask("question 0");
     for (let number = 1; number < 8; number++) await ask(`question ${number}`, { conversation });
     const last = model.requests.at(-1);
