@@ -98,6 +98,8 @@ describe("hosts that cannot hold a lane", () => {
       "cat\n/etc\n[exit_code=255]",
     );
     expect((await run("minimal", "echo a > note; cat note")).text).toBe("a\n[exit_code=0]");
+    const long = "i=0; while [ $((i += 1)) -le 50000 ]; do echo line; done >&2";
+    expect((await run("minimal", long)).data.stderr).toBe("line\n".repeat(50_000));
     const { text } = await run("minimal", "echo begun; sleep 9", { timeout: 3 });
     expect(text).toMatch(/^begun\n.*may still be running/);
   });
@@ -106,6 +108,7 @@ describe("hosts that cannot hold a lane", () => {
     const { run } = await connect();
     expect((await run("forced", "uname -s")).text).toBe("Linux\n[exit_code=0]");
     expect((await run("forced", "id")).data).toEqual({ stdout: "", stderr: "refused\n", exit_code: 255 });
+    expect((await run("forced", "-V")).data.stderr).toBe("refused\n");
     expect((await run("forced", "uname -s", { cwd: "/etc" })).text).toContain("cwd cannot be set");
     const results = await Promise.all(Array.from({ length: 20 }, () => run("forced", "uname -s")));
     expect(results.every(({ status }) => status === "ok")).toBe(true);

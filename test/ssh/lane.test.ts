@@ -22,7 +22,7 @@ test("each command gets a fresh shell over one login, with stdin closed and page
   const { run, logins, path } = await web();
   await run("cd /; export LEFT=over; umask 077; true");
   const { data } = await run(
-    'cat; echo "$PWD ${LEFT-unset} $PAGER"; echo "${ob_c-0}$ob_token"; ls /proc/self/fd | grep -cx "[4-7]"',
+    'cat; echo "$PWD ${LEFT-unset} $PAGER"; echo "${ob_c-0}$ob_kind"; ls /proc/self/fd | grep -cx "[4-7]"',
   );
   expect(data.stdout).toBe(`${path("web")} unset cat\n0\n0\n`);
   expect(logins()).toEqual(["web"]);

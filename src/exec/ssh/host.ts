@@ -1,7 +1,7 @@
-import { messageOf } from "../../core/errors.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
 import type { PathFacts, ShellKind } from "../../core/verdict.ts";
 import type { Route } from "./client/client.ts";
+import { unanswered } from "./client/diagnose.ts";
 import { Pool, type Served } from "./lane/pool.ts";
 import { Limit } from "./limit.ts";
 import { inspectionScript, readInspection } from "./paths.ts";
@@ -81,8 +81,9 @@ export class Host {
     if (served.kind === "exited") return { shell, paths: readInspection(paths, output.toString()) };
     if (served.kind === "unreachable") return { failure: served };
     // Whatever became of the inspection, the command that it was for has not been sent.
-    const cause = signal.aborted ? `${messageOf(signal.reason)}: no answer came from` : "The connection was lost to";
-    return { failure: { kind: "unreachable", message: `${cause} ${this.#route.profile.name}.` } };
+    const { name } = this.#route.profile;
+    const message = signal.aborted ? unanswered(name, signal) : `The connection to ${name} was lost.`;
+    return { failure: { kind: "unreachable", message } };
   }
 
   close(): void {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../core/errors.ts";
 import type { Ending, RunOptions } from "../../core/process.ts";
 import { type Route, SshClient, userSocket } from "./client/client.ts";
-import { commandExited, diagnose, loggedIn, RETRIES, retryPauseMs } from "./client/diagnose.ts";
+import { commandExited, diagnose, loggedIn, RETRIES, retryPauseMs, unanswered } from "./client/diagnose.ts";
 
 const JOINED_MASTER = /^debug\d: mux_client_request_session: master session id/m;
 const MAX_COMPLAINT_CHARACTERS = 16_000;
@@ -11,16 +10,15 @@ const MAX_COMPLAINT_CHARACTERS = 16_000;
 export async function runPlain(route: Route, script: string, options: RunOptions, retry = 0): Promise<Ending> {
   const { name } = route.profile;
   const { sink, signal } = options;
-  const unanswered = (): Ending => ({
-    kind: "unreachable",
-    message: `${messageOf(signal.reason)}: ${name} had not answered.`,
-  });
-  if (signal.aborted) return unanswered();
+  if (signal.aborted) return { kind: "unreachable", message: unanswered(name, signal) };
   const socket = userSocket(route.profile);
   const client = new SshClient(route, script, "DEBUG2", socket ? { socket, master: false } : undefined);
   const { stdin, stdout, stderr } = client.child;
   let sent = false;
-  const wasSent = (): boolean => (sent ||= [client.log()].some((log) => loggedIn(log) || JOINED_MASTER.test(log)));
+  const wasSent = (): boolean => {
+    sent ||= loggedIn(client.log()) || JOINED_MASTER.test(client.log());
+    return sent;
+  };
   let complaint = "";
   stdin.end();
   stdout.on("data", (chunk: Buffer) => sink.write("stdout", chunk));
@@ -40,7 +38,9 @@ export async function runPlain(route: Route, script: string, options: RunOptions
 
   if (code === undefined) {
     const notes = [`${name} takes commands only as written, so opsbelt can close the connection but not stop them.`];
-    return mayHaveRun ? { kind: "stopped", certain: false, notes } : unanswered();
+    return mayHaveRun
+      ? { kind: "stopped", certain: false, notes }
+      : { kind: "unreachable", message: unanswered(name, signal) };
   }
   if (commandExited(code, () => log)) return { kind: "exited", code };
   if (mayHaveRun) return { kind: "lost", message: `The connection to ${name} ended without an exit code.` };

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { messageOf } from "../../../core/errors.ts";
 import { clip, shellJoin, visible } from "../../../core/text.ts";
 import type { Profile } from "./profile.ts";
 
@@ -24,6 +25,11 @@ export function loggedIn(log: string): boolean {
 /** ssh exits with 255 both for its own failures and for a command's. Only its log tells them apart. */
 export function commandExited(code: number, log: () => string): boolean {
   return code !== 255 || /^debug\d: (Exit status|Received exit status from master) \d+/m.test(log());
+}
+
+/** For a call whose signal aborted while it waited for a host. */
+export function unanswered(name: string, signal: AbortSignal): string {
+  return `${messageOf(signal.reason)}: ${name} had not answered.`;
 }
 
 /** Reads what `ssh` and its proxies said. Both parts are safe to show: they hold no control characters. */

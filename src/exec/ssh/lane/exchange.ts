@@ -66,7 +66,7 @@ export class Exchange {
       for (let look = 0; look < STARTING.looks; look++) {
         if (this.#state !== "running" || this.#exits === 2) return;
         const members = await this.#tree.members();
-        if (members.length > 0 && this.#code === undefined) {
+        if (members.length > 0 && this.#state === "running" && this.#code === undefined) {
           this.#state = "stopping";
           const ending = await stopTree(this.#tree, members, { ...this.options, script: this.#script });
           const escaped = ending.certain && !(await this.#pipesClose());

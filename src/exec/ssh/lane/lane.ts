@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { messageOf } from "../../../core/errors.ts";
 import type { Ending, RunOptions, StreamName } from "../../../core/process.ts";
 import type { Tree, TreeMember } from "../../stop.ts";
 import { type Route, type Sharing, SshClient } from "../client/client.ts";
-import { commandExited, type Diagnosis, diagnose, loggedIn } from "../client/diagnose.ts";
+import { commandExited, type Diagnosis, diagnose, loggedIn, unanswered } from "../client/diagnose.ts";
 import { Exchange } from "./exchange.ts";
 import { FrameReader } from "./framing.ts";
 import { DISPATCHER_LINE, laneCommand, PREPARE_LINE, type Request, requestLine } from "./protocol.ts";
 
 const REPLY_MS = 2_000;
+const LAST_STDERR_MS = 500;
 const QUIET_MS = 250;
 const MAX_GREETING_CHARACTERS = 16_000;
 
@@ -59,17 +59,7 @@ export class Lane {
       this.client.child[stream].on("data", (chunk: Buffer) => reader.push(chunk));
     }
     this.#write(DISPATCHER_LINE);
-    this.gone = new Promise((resolve) => {
-      const leave = (code: number): void => {
-        this.usable = false;
-        if (this.isOpen) this.#exchange?.conclude(`The connection to ${this.#name} was lost while the command ran.`);
-        else this.#open(this.#whyNotOpen(route, code));
-        resolve();
-      };
-      this.client.ended.then(leave);
-      // A master outlives its own session while others share its connection.
-      this.client.child.stdout.on("end", () => this.isOpen && leave(255));
-    });
+    this.gone = this.#watch(route);
   }
 
   get isOpen(): boolean {
@@ -98,10 +88,8 @@ export class Lane {
 
   /** For a call that ends while the lane is still opening. */
   noAnswer(signal: AbortSignal): string {
-    const advice = `If a start-up file or a forced command waits for input there, set ssh.hosts.${this.#name}.plain.`;
-    return loggedIn(this.client.log())
-      ? `${messageOf(signal.reason)}: ${this.#name} accepted the login, but its shell had not answered. ${advice}`
-      : `${messageOf(signal.reason)}: ${this.#name} had not answered.`;
+    const advice = `The login worked. If a start-up file or a forced command waits for input there, set ssh.hosts.${this.#name}.plain.`;
+    return unanswered(this.#name, signal) + (loggedIn(this.client.log()) ? ` ${advice}` : "");
   }
 
   /**
@@ -121,6 +109,17 @@ export class Lane {
     this.#write(PREPARE_LINE);
   }
 
+  async #watch(route: Route): Promise<void> {
+    const { child, ended } = this.client;
+    const conclude = (): void =>
+      this.#exchange?.conclude(`The connection to ${this.#name} was lost while the command ran.`);
+    ended.then((code) => (this.isOpen ? conclude() : this.#open(this.#whyNotOpen(route, code))));
+    // A master outlives its own session while others share its connection, and then only its stdout ends.
+    await Promise.race([ended, new Promise((resolve) => child.stdout.on("end", resolve))]);
+    this.usable = false;
+    setTimeout(() => setImmediate(() => this.isOpen && conclude()), LAST_STDERR_MS).unref();
+  }
+
   async #earlyEnding(exchange: Exchange): Promise<Ending | undefined> {
     const opening = await this.opened;
     if (opening.kind === "open") return exchange.ending;
@@ -133,7 +132,7 @@ export class Lane {
     if (!this.isOpen) {
       const message = this.noAnswer(exchange.options.signal);
       const sent = loggedIn(this.client.log());
-      exchange.end(sent ? { kind: "lost", message } : { kind: "unreachable", message });
+      exchange.end(sent ? { kind: "stopped", certain: false, notes: [message] } : { kind: "unreachable", message });
     } else if (this.#once) {
       const notes = [`${this.#name} lacks setsid, awk or /proc, so a command cannot be stopped there.`];
       exchange.end({ kind: "stopped", certain: false, notes });

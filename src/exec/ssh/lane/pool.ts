@@ -1,7 +1,7 @@
 import { messageOf } from "../../../core/errors.ts";
 import type { Ending } from "../../../core/process.ts";
 import type { Route } from "../client/client.ts";
-import { RETRIES, retryPauseMs } from "../client/diagnose.ts";
+import { RETRIES, retryPauseMs, unanswered } from "../client/diagnose.ts";
 import { Connection } from "./connection.ts";
 import type { Lane, Opening } from "./lane.ts";
 import { fitsInCommand, type Request } from "./protocol.ts";
@@ -186,9 +186,9 @@ export class Pool {
     this.#queue = this.#queue.filter((other) => other !== waiter);
     const opening = [...this.#slots].filter(({ lane }) => !lane.isOpen);
     const { name } = this.#route.profile;
-    const waiting = this.shell ? `every lane to ${name} was busy.` : `${name} had not answered.`;
-    const message =
-      (!this.shell && opening[0]?.lane.noAnswer(waiter.signal)) || `${messageOf(waiter.signal.reason)}: ${waiting}`;
+    const message = this.shell
+      ? `${messageOf(waiter.signal.reason)}: every lane to ${name} was busy.`
+      : (opening[0]?.lane.noAnswer(waiter.signal) ?? unanswered(name, waiter.signal));
     waiter.settle({ kind: "unreachable", message });
     if (this.#queue.length > 0) return;
     // The next call must not wait on an attempt that hangs.
