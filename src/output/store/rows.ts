@@ -3,7 +3,7 @@ import type { StoredOutput } from "./page.ts";
 /** A longer line is read as several rows, so that it can be paged and a match in it can be shown. */
 export const ROW_WIDTH = 1_000;
 /** The next row's start is searched with this one, so that a match across the border is found. */
-export const ROW_OVERLAP = 200;
+const ROW_OVERLAP = 200;
 const BATCH = 65_536;
 
 export interface Row {
