@@ -13,7 +13,10 @@ function describeEffect(effect: Effect, redactor: Redactor): string {
       return redactor.command(effect.script);
     case "argv": {
       const command = redactor.command(shellJoin(effect.argv));
-      return effect.stdin === undefined ? command : `${command} <<'INPUT'\n${redactor.text(effect.stdin)}\nINPUT`;
+      if (effect.stdin === undefined) return command;
+      // Input to an inner command may be a script, of which a mask must hide no syntax.
+      const input = effect.argv.includes("exec") ? redactor.command(effect.stdin) : redactor.text(effect.stdin);
+      return `${command} <<'INPUT'\n${input}\nINPUT`;
     }
     case "file": {
       const link = effect.realPath === effect.path ? "" : ` (really ${effect.realPath})`;
