@@ -273,7 +273,7 @@ test("catches up after a lost connection, stops on request, and says when the mo
     proceed = resolve;
   });
   const script = [
-    call("shell", { command: "echo one" }),
+    call("shell", { command: "opsbelt approve apr_000000000000" }),
     () => offline.then(() => "Written while you were away."),
     { text: "This answer never ends", hang: true },
     { status: 401, message: "invalid key" },
@@ -287,6 +287,10 @@ test("catches up after a lost connection, stops on request, and says when the mo
   await page.context().setOffline(false);
   await see("Written while you were away.");
   await see("2 rounds");
+
+  const refused = page.getByRole("article");
+  expect(await refused.innerText()).toMatch(/critical.*Refused/s);
+  expect(await refused.locator("form").count()).toBe(0);
 
   await ask("And more.");
   await see("This answer never ends");
