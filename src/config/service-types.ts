@@ -7,7 +7,7 @@ export const CREDENTIAL_KEYS = ["token_env", "api_key_env", "app_key_env", "pass
 type Carrier = [header: string, scheme?: string];
 type UsualKey = (typeof CREDENTIAL_KEYS)[number] | "url" | "username" | "tenant" | "org_id" | "account_id";
 
-export interface ServiceTraits {
+interface ServiceTraits {
   /** For each key, the variables that usually hold its value. The first that is set counts. */
   usual: Partial<Record<UsualKey | "site" | "region", string[]>>;
   /** Where the vendor hosts it, when nobody names an address. */

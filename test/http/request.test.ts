@@ -86,7 +86,7 @@ test("cancelling ends a request that gets no answer", async () => {
 test("errors name their cause", async () => {
   const call = await client();
   const plain = await serve(() => ({}));
-  expect(await call({ url: await closedUrl() })).toMatchObject({ fault: "unreachable", text: /refused/ });
+  expect(await call({ url: await closedUrl() })).toMatchObject({ fault: "unreachable" });
   expect((await call({ url: await closedUrl() })).text).toContain("connection was refused");
   expect((await call({ url: plain.url.replace("http", "https") })).text).toContain("does not speak TLS");
 });

@@ -54,11 +54,13 @@ describe.each([
   test("instants in each spelling, scalars and long queries", async () => {
     const { call } = await client(type, url);
     for (const time of [at(30), START + 1_800, (START + 1_800) * 1000]) {
-      expect((await call(tool, { query: "rate(requests_total[5m])", time })).data.rows).toMatchObject([{ value: "2" }]);
+      expect((await call(tool, { query: "rate(requests_total[5m])", time })).data.rows).toMatchObject([
+        { __value__: "2" },
+      ]);
     }
-    expect((await call(tool, { query: "6 * 7" })).text).toContain("value: 42");
+    expect((await call(tool, { query: "6 * 7" })).text).toContain("__value__: 42");
     const long = `requests_total{job!="${"x".repeat(5_000)}"}`;
-    expect((await call(tool, { query: long, time: at(1) })).text).toContain("value: 120");
+    expect((await call(tool, { query: long, time: at(1) })).text).toContain("__value__: 120");
   });
 
   test("two days at a step of ten seconds", async () => {

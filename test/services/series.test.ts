@@ -84,3 +84,12 @@ test("a large reply fits, and every series can be found in the stored output", a
   expect(data.truncated).toBe(true);
   expect((await metrics.call("read_output", { id, grep: 'pod="p299"' })).text).toContain("mean 0.");
 });
+
+test("an instant's values are exact and largest first, whatever their labels are called", async () => {
+  const metrics = await standIn("prometheus");
+  const sample = (name, value) => ({ metric: { name, value: "label" }, value: [1, value] });
+  metrics.interfere(() => envelope("vector", [sample("db-password", "0.123456789"), sample("api-token", "12")]));
+  expect((await metrics.call("prometheus_query", { query: "x" })).text).toMatch(
+    /api-token .* 12\ndb-password .* 0.123456789\n/,
+  );
+});

@@ -12,8 +12,6 @@ import { tlsOptions } from "./tls.ts";
 
 type Guard = HttpRequest["isForbidden"];
 
-const USUAL_HEADERS = { "user-agent": `opsbelt/${VERSION}`, "accept-encoding": "gzip" };
-
 export class UndiciTransport {
   readonly #settings: Settings;
   /** A connection serves only requests with the guard, proxy and certificates that it was opened with. */
@@ -27,11 +25,13 @@ export class UndiciTransport {
     const { url, method, body = null, signal } = request;
     const proxy = proxyFor(url, this.#settings.env);
     const explain = (error: unknown): Error => (signal.aborted ? signal.reason : explainFailure(error, url, proxy));
+    // A range of a compressed body cannot be unpacked.
+    const encoding = request.headers.range ? "identity" : "gzip";
     try {
       const answer = await this.#dispatcher(request, proxy).request({
         origin: url.origin,
         path: url.pathname + url.search,
-        headers: { ...USUAL_HEADERS, ...request.headers },
+        headers: { "user-agent": `opsbelt/${VERSION}`, "accept-encoding": encoding, ...request.headers },
         ...{ method, body, signal },
       });
       const headers = Object.fromEntries(

@@ -50,7 +50,7 @@ export function noteWarnings(reply: unknown, api: Api): void {
 export function metricSection(reply: unknown, query: string, api: Api): Section {
   const type = required<string>(reply, "data.resultType");
   if (type === "scalar" || type === "string")
-    return { noun: type, rows: [{ value: required(reply, "data.result.1") }] };
+    return { noun: type, rows: [{ __value__: required(reply, "data.result.1") }] };
   if (type !== "matrix" && type !== "vector") throw malformed(`its result is a ${type}`);
   const results = listAt<Result>(reply, "data.result");
   if (results.some((result) => result.histograms)) api.note("Native histograms are shown by their counts.");
@@ -62,9 +62,11 @@ export function metricSection(reply: unknown, query: string, api: Api): Section 
   const rows = results.map((result) => {
     const { count, sum } = result.histogram?.[1] ?? {};
     const value = result.histogram ? `count ${count}, sum ${sum}` : required<string>(result, "value.1");
-    return { ...result.metric, [result.metric?.value === undefined ? "value" : "(value)"]: value };
+    // No label can have this name. Plain `value`, beside a label such as name="db-password", would be masked.
+    return { ...result.metric, __value__: value };
   });
-  if (!/\b(sort\w*|bottomk)\s*\(/.test(query)) rows.sort((a, b) => (Number(b.value) || 0) - (Number(a.value) || 0));
+  if (!/\b(sort\w*|bottomk)\s*\(/.test(query))
+    rows.sort((a, b) => (Number(b.__value__) || 0) - (Number(a.__value__) || 0));
   return { noun: "series", plural: "series", rows };
 }
 

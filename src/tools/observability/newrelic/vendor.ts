@@ -12,7 +12,7 @@ nrql(query:$q,timeout:$t){results metadata{messages facets timeWindow{begin end}
 const NRQL_SECONDS = 50;
 const PASSING = /^(TOO_MANY_REQUESTS|SERVER_ERROR|INTERNAL_SERVER_ERROR)$/;
 
-export interface Account {
+interface Account {
   account_id?: string | undefined;
   region?: string | undefined;
 }
