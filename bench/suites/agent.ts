@@ -7,6 +7,7 @@ import { median, mustContain } from "../harness/measure.ts";
 import { DIST, opsbelt } from "../harness/ours.ts";
 import type { Suite } from "../harness/rows.ts";
 
+const CHUNKS = join(DIST, "chunks");
 const ROUNDS = 210;
 const WINDOW = 10;
 /** Strings that only the model SDKs hold. */
@@ -92,8 +93,8 @@ async function modelChunksLoaded(args: string[], agent: object): Promise<number>
   const ran = readdirSync(folder)
     .map((name) => readFileSync(join(folder, name), "utf8"))
     .join();
-  const chunks = readdirSync(DIST).filter((name) => name.endsWith(".js") && ran.includes(`/${name}"`));
-  return chunks.filter((name) => MODEL_CODE.test(readFileSync(join(DIST, name), "utf8"))).length;
+  const chunks = readdirSync(CHUNKS).filter((name) => ran.includes(`/${name}"`));
+  return chunks.filter((name) => MODEL_CODE.test(readFileSync(join(CHUNKS, name), "utf8"))).length;
 }
 
 export default suite;
