@@ -5,7 +5,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../src/core/errors.ts";
-import { fetchFor } from "../src/tools/external/fetch.ts";
+import { fetchFor } from "../src/exec/http/sdk-fetch.ts";
 
 // The lab has no route out, but it shares this machine's files. So a model is reached through a socket file.
 

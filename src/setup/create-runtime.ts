@@ -9,11 +9,13 @@ export interface RuntimeOptions extends SettingsOptions {
   customTools?: Tool[] | undefined;
   /** The name in the audit. Default: `library`. */
   caller?: string | undefined;
+  /** The one tool that will be called, when that is known: other MCP servers are then not started. */
+  onlyCalls?: string | undefined;
 }
 
 /** Rejects with `OpsbeltError` when the configuration is wrong. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
   const settings = await loadSettings(options);
-  const toolbox = await openToolbox(settings, options.customTools ?? []);
+  const toolbox = await openToolbox(settings, options.customTools ?? [], options.onlyCalls);
   return openRuntime(settings, toolbox, options.caller ?? "library");
 }

@@ -12,9 +12,9 @@ const DEFAULT_TOOLSETS = ["file", "shell", "http", "ssh"];
 const ALL_LOADERS = [CLI_TOOLS, ...Object.values(TOOLSETS).flat()];
 
 /** The tools that the configuration turns on, those of external MCP servers, and the user's own. */
-export async function openToolbox(settings: Settings, custom: Tool[]): Promise<Toolbox> {
+export async function openToolbox(settings: Settings, custom: Tool[], onlyCalls?: string): Promise<Toolbox> {
   const [always, builtIn] = await Promise.all([load(ALWAYS), fromConfiguration(settings)]);
-  const external = await fromServers(settings);
+  const external = await fromServers(settings, onlyCalls);
   try {
     const offered = [...builtIn, ...(external?.tools ?? []), ...custom];
     refuseRepeatedNames([...offered, ...always]);
@@ -31,11 +31,10 @@ export async function openToolbox(settings: Settings, custom: Tool[]): Promise<T
   }
 }
 
-/** With `tools:`, a server starts only if one of its tools could be named there. */
-async function fromServers(settings: Settings): Promise<ExternalTools | undefined> {
-  const servers = settings.mcp_servers.filter(
-    ({ name }) => settings.tools?.some((wanted) => mayName(wanted, name)) ?? true,
-  );
+/** A server starts only if one of its tools could be wanted. */
+async function fromServers(settings: Settings, onlyCalls: string | undefined): Promise<ExternalTools | undefined> {
+  const wanted = settings.tools ?? (onlyCalls === undefined ? undefined : [onlyCalls]);
+  const servers = settings.mcp_servers.filter(({ name }) => wanted?.some((tool) => mayName(tool, name)) ?? true);
   return servers.length > 0 ? (await import("../tools/external/index.ts")).openServers(servers, settings) : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import type { Env } from "../../core/process.ts";
-import { fetchFor } from "../../tools/external/fetch.ts";
+import { fetchFor } from "../../exec/http/sdk-fetch.ts";
 import type { ModelChoice } from "./choice.ts";
 
 /** A provider's model, and what sets its requests apart. */

@@ -12,7 +12,7 @@ export function defineCall(program: Command): void {
     .option("--yes", "approve this one call (never a critical one)")
     .action(async (tool: string, words: string[], flags, command: Command) => {
       const [args, { runCall }] = await Promise.all([parseArguments(words), import("../run-call.ts")]);
-      await withRuntime(command, {}, (runtime) => runCall(runtime, tool, args, flags));
+      await withRuntime(command, { onlyCalls: tool }, (runtime) => runCall(runtime, tool, args, flags));
     });
 }
 

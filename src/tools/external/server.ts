@@ -9,12 +9,12 @@ import { configuredPath, type Settings } from "../../config/settings.ts";
 import { messageOf, OpsbeltError } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
+import { fetchFor } from "../../exec/http/sdk-fetch.ts";
 import { findProgram } from "../../exec/local/programs.ts";
 import { INSIDE_CALL } from "../../exec/quiet-env.ts";
 import { Output } from "../../output/output.ts";
 import { isSecretValue, secrecyOf } from "../../output/redact/names.ts";
 import type { Redactor } from "../../output/redact/redactor.ts";
-import { fetchFor } from "./fetch.ts";
 import { ServerProcess } from "./stdio.ts";
 
 /** The servers above this process. If one of them is opsbelt with the same configuration, it would never end. */

@@ -1,5 +1,5 @@
 import type { Env } from "../../core/process.ts";
-import { proxyFor } from "../../exec/http/proxy.ts";
+import { proxyFor } from "./proxy.ts";
 
 /** A `fetch` for an SDK. It takes the usual proxy variables, and follows no redirect: a key would go along. */
 export async function fetchFor(url: string, env: Env): Promise<typeof fetch> {
