@@ -24,8 +24,8 @@ stringData:
   colour: tur{{ .Values.size }}quoise
 `;
 
-async function helmWithChart() {
-  const box = sandbox({ env: cluster.env });
+async function helmWithChart(rules = []) {
+  const box = sandbox({ config: { rules }, env: cluster.env });
   box.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n");
   box.write("chart/values.yaml", "size: small\n");
   box.write("chart/templates/objects.yaml", OBJECTS);
@@ -36,7 +36,7 @@ async function helmWithChart() {
 const sizeOf = (name) => cluster.kubectl("get", "cm", name, "--ignore-not-found", "-o=jsonpath={.data.size}");
 
 test("installs, upgrades, rolls back and uninstalls, each after a preview that changed nothing", async () => {
-  const helm = await helmWithChart();
+  const helm = await helmWithChart([{ action: "allow", command: "helm get manifest *" }]);
   let before = "";
   for (const [command, preview, after] of [
     ["install web chart", /\+ {2}size: small/, "small"],
@@ -51,6 +51,16 @@ test("installs, upgrades, rolls back and uninstalls, each after a preview that c
     before = await sizeOf("web");
     expect(before).toBe(after);
   }
+});
+
+test("without leave to read the running manifests, previews show what they can and say why", async () => {
+  const helm = await helmWithChart();
+  const seen = person();
+  await helm("install plain chart", seen);
+  await helm("upgrade plain chart --set size=large", seen);
+  expect(seen.preview).toMatch(/would itself need approval[\s\S]*\+ {2}size: large/);
+  await helm("rollback plain", seen);
+  expect(seen.preview).toMatch(/back to revision 1:\nREVISION[\s\S]*would itself need approval/);
 });
 
 test("stays on the context that was shown", async () => {

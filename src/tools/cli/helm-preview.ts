@@ -31,7 +31,14 @@ export async function previewHelm(found: Argument[], previewer: Previewer): Prom
       await previewer.read(["history", release, "--output=json", ...connection]),
     );
     const revision = Number(wanted) || (history.at(-1)?.revision ?? 0) - 1;
-    return compare(await manifest(release), await manifest(release, `--revision=${revision}`));
+    const heading = `Goes back to revision ${revision}:\n${await previewer.read(["history", release, ...connection])}`;
+    try {
+      return {
+        text: heading + compare(await manifest(release), await manifest(release, `--revision=${revision}`)).text,
+      };
+    } catch (error) {
+      return { text: `${heading}No diff: ${messageOf(error)}` };
+    }
   }
   if (verb !== "install" && verb !== "upgrade") return undefined;
 
