@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { run, scratch } from "../../test/lab/components/process.ts";
 import { startRelay } from "../../test/lab/components/relay.ts";
 import { writeSshConfig } from "../../test/lab/components/ssh-config.ts";
@@ -44,21 +45,26 @@ async function oneHost(report: Report, farPort: number, nearPort: number): Promi
 async function firstCommand(report: Report, port: number): Promise<void> {
   const config_file = writeSshConfig({ h0: { port } });
   const product = opsbelt({ config: { ssh: { config_file } } });
-  const times = await mediansOf(
-    {
-      async ours() {
-        const server = await product.mcp();
-        await server.client.listTools();
-        const call = async (): Promise<string> =>
-          mustContain(await server.call("ssh_execute", { command: COMMAND }), ANSWER);
-        return timed(call).finally(server.close);
-      },
-      ssh: () => timed(async () => mustContain(await run(["ssh", "-F", config_file, "h0", COMMAND]), ANSWER)),
-    },
-    { rounds: 11, warmUp: 1, pauseMs: 400 },
-  );
-  const peer = { name: "ssh", value: times.ssh };
-  report({ work: "First SSH command, 40 ms", ours: times.ours, peer, target: { times: 1 / 1.05 } });
+  const afterStart = (idleMs: number) => async (): Promise<number> => {
+    const server = await product.mcp();
+    await server.client.listTools();
+    if (idleMs > 0) await sleep(idleMs);
+    const call = async (): Promise<string> =>
+      mustContain(await server.call("ssh_execute", { command: COMMAND }), ANSWER);
+    return timed(call).finally(server.close);
+  };
+  const ssh = (): Promise<number> =>
+    timed(async () => mustContain(await run(["ssh", "-F", config_file, "h0", COMMAND]), ANSWER));
+  const contestants = { "straight after tools/list": afterStart(0), "half a second later": afterStart(500), ssh };
+  const { ssh: value, ...ours } = await mediansOf(contestants, { rounds: 11, warmUp: 1, pauseMs: 400 });
+  for (const [when, time] of Object.entries(ours)) {
+    report({
+      work: `First SSH command, 40 ms, ${when}`,
+      ours: time,
+      peer: { name: "ssh", value },
+      target: { times: 1 / 1.05 },
+    });
+  }
 }
 
 async function fleets(report: Report, port: number): Promise<void> {

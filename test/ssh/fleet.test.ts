@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { fanOut } from "../../src/tools/ssh/fleet.ts";
 import { marker } from "../support/sandbox.ts";
 import { withHosts } from "./stand-in.ts";
 
@@ -34,17 +35,18 @@ v2`);
   expect((await box.cli(["audit", "--json"])).stdout).toContain("failed: web4; unreachable: down1, down2");
 });
 
-test.each(["cat state", "cat state | cat"])("a hung host does not lose the others' answers to %s", async (command) => {
+test("a hung host does not lose the others' answers, with or without a survey", async () => {
   const { run } = await fleet({ hung1: "", web1: "fine\n" });
   await run("true", { host: "web1" });
-  const { text } = await run(command, { timeout: 1.2 });
-  expect(text).toMatch(/^2 hosts: 1 unreachable, 1 ok.\n== hung1 \(unreachable\)\n.*had not answered/);
-  expect(text).toContain("== web1 (exit 0) fine");
+  const calls = ["cat state", "cat state | cat"].map((command) => run(command, { timeout: 3 }));
+  for (const { text } of await Promise.all(calls)) {
+    expect(text).toMatch(/^2 hosts: 1 unreachable, 1 ok.\n== hung1 \(unreachable\)\n.*had not answered/);
+    expect(text).toContain("== web1 (exit 0) fine");
+  }
 });
 
 test("reads run in parallel, under the limit", async () => {
   const { runtime, path } = await withHosts(webs(4), { ssh: { parallel: 2 } });
-  const { fanOut } = await import("../../src/tools/ssh/fleet.ts");
   const seen = { running: 0, most: 0, progress: [] };
   const context = { settings: runtime.settings, progress: (line) => seen.progress.push(line) };
   const answers = await fanOut(webs(4), context, async (host) => {
