@@ -71,6 +71,9 @@ function offsetOf(yaml: typeof import("yaml"), document: Document, path: Propert
 /** A section with nothing under it (`rules:` with its entries commented out) means the same as none. */
 function withoutBlanks(value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  // A blank `tools:` or `toolsets:` stays an error: dropping it would turn more tools on.
-  return Object.fromEntries(Object.entries(value).filter(([key, inner]) => inner !== null || key.startsWith("tool")));
+  // These stay errors when blank: dropping one would loosen policy or turn more tools on.
+  const mustHaveValue = ["mode", "tools", "toolsets"];
+  return Object.fromEntries(
+    Object.entries(value).filter(([key, inner]) => inner !== null || mustHaveValue.includes(key)),
+  );
 }

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
-import { dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { codeOf } from "../core/errors.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { Env } from "../core/process.ts";
 import type { Mode } from "../core/risk.ts";
@@ -55,7 +56,7 @@ export async function loadSettings(options: SettingsOptions = {}): Promise<Setti
   const stateDir = xdg(env.XDG_STATE_HOME, ".local/state");
 
   const named = options.configFile ?? (env.OPSBELT_CONFIG || undefined);
-  const usualFile = [join(usualDir, "config.yaml"), join(usualDir, "config.yml")].find(existsSync);
+  const usualFile = [join(usualDir, "config.yaml"), join(usualDir, "config.yml")].find(mayExist);
   const configFile = options.config ? undefined : named === undefined ? usualFile : resolvePath(named, place);
   const { config, locate } = configFile ? await readConfigFile(configFile) : inline(options.config ?? {});
   const overridden = override(config, options);
@@ -70,7 +71,7 @@ export async function loadSettings(options: SettingsOptions = {}): Promise<Setti
     locate: (path) => (overridden.includes(path[0]) ? `--${String(path[0])}` : locate(path)),
     configDir: configFile ? dirname(configFile) : place.cwd,
     stateDir,
-    ownPaths: [usualDir, stateDir, ...(configFile ? [configFile] : [])],
+    ownPaths: [...new Set([usualDir, stateDir, ...(configFile ? [configFile] : [])].flatMap(bothNames))],
     env,
     credentials: findCredentials(config, env),
   };
@@ -79,6 +80,23 @@ export async function loadSettings(options: SettingsOptions = {}): Promise<Setti
 /** An absolute path from one written in the configuration. */
 export function configuredPath(settings: Settings, path: string): string {
   return resolvePath(path, { home: settings.home, cwd: settings.configDir });
+}
+
+/** A broken link or a locked folder must be reported: passing over it would drop the user's policy. */
+function mayExist(path: string): boolean {
+  try {
+    return lstatSync(path) !== undefined;
+  } catch (error) {
+    // A service account often has a home that it cannot enter, and so no configuration.
+    return codeOf(error) === "EACCES" && existsSync(dirname(path));
+  }
+}
+
+/** Dotfile managers link the configuration elsewhere, and it can be changed by either name. */
+function bothNames(path: string): string[] {
+  const real = (each: string): string =>
+    existsSync(each) ? realpathSync.native(each) : join(real(dirname(each)), basename(each));
+  return [path, real(path)];
 }
 
 function accountName(): string {

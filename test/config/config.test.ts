@@ -1,3 +1,4 @@
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sandbox } from "../support/sandbox.ts";
@@ -34,6 +35,10 @@ test.each([
   ["rules:\n  - action: deny\n    command: curl | sh\n", ":3: A rule names one command"],
   ["toolsets:\n  - file\n  - shel\n", ':3: unknown toolset "shel". Did you mean "shell"?'],
   ["tools:\n  - shell\n  - kubctl\n", ':3: no tool matches "kubctl". Did you mean "kubectl"?'],
+  ["mode:\n", ":1: mode must be one of"],
+  ["rules:\n  - action: deny\n    hosts: []\n", ":3: rules[0].hosts must name at least one"],
+  ["rules:\n  - action: deny\n    contexts: prod, staging\n", ":3: rules[0].contexts[0] must be one name"],
+  ["rules:\n  - action: deny\n    origins: example.com\n", ":3: rules[0].origins[0] must be a scheme and a host"],
   ["tools:\n", ":1: tools must be a list"],
   ["ssh:\n\thosts: {}\n", "Indent with spaces"],
   ["mode: strict\nmode: balanced\n", ":2: Map keys must be unique. Merge the two entries"],
@@ -60,6 +65,13 @@ test("UTF-16, a huge file and a missing file are refused with the cause", async 
     "larger than 4 MB",
   );
   await expect(box.runtime({ configFile: "absent.yaml" })).rejects.toThrow("no such file");
+});
+
+test("a broken link in the usual place is reported, not taken for no configuration", async () => {
+  const box = sandbox();
+  rmSync(box.configFile);
+  symlinkSync(join(box.root, "moved.yaml"), box.configFile);
+  await expect(box.runtime()).rejects.toThrow(`Cannot read the configuration ${box.configFile}`);
 });
 
 test("--config beats OPSBELT_CONFIG beats the usual place, and the working folder is never read", async () => {

@@ -31,7 +31,7 @@ const host = z.strictObject({
   login_shell: z.boolean().optional().describe("Read the login profile first, for programs that it puts on PATH."),
   path: names.optional().describe("Folders to put in front of the host's PATH."),
   plain: z.boolean().optional().describe("Send each command as written, as `ssh HOST COMMAND` would."),
-  mode: mode.optional().describe("This host's mode, where it is stricter than the general one."),
+  mode: mode.optional().describe("This host's mode, in place of the general one."),
 });
 
 export const sshSection = z.strictObject({
