@@ -15,7 +15,13 @@ import { RecordRow } from "./record.tsx";
 const PAGE = 50;
 const LIVE_MS = 3_000;
 const LEVELS = { low: "Low and above", medium: "Medium and above", high: "High and above", critical: "Critical" };
-const DECISIONS = { allow: "Allowed", ask: "Asked", deny: "Refused", invalid: "Not understood" };
+const DECISIONS = {
+  allow: "Allowed",
+  ask: "Asked",
+  deny: "Refused",
+  invalid: "Not understood",
+  undecided: "Undecided",
+};
 const HOURS = { 1: "Past hour", 24: "Past day", 168: "Past week" };
 
 export function AuditView(): VNode {

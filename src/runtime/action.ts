@@ -2,6 +2,8 @@ import type { Effect, Target } from "../core/plan.ts";
 import { shellJoin } from "../core/text.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 
+const MAX_STORED = 200_000;
+
 /** All that a plan does, as a person reads it in a prompt or the audit. */
 export function describeAction(effects: Effect[], redactor: Redactor): string {
   return effects.map((effect) => describeEffect(effect, redactor)).join("\n");
@@ -39,4 +41,11 @@ export function describeTarget({ hosts, service, user, cwd, ...scopes }: Target)
   const named = hosts?.map((host) => (host.user ? `${host.user}@${host.name}` : host.name));
   const details = Object.entries(scopes).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
   return [...(named ?? [service ? `service ${service}` : local]), ...details, ...(cwd ? [`in ${cwd}`] : [])].join(", ");
+}
+
+/** Redacted text of a size that can be stored and shown. A plan's summary is at its end, so both ends stay. */
+export function bounded(text: string): string {
+  if (text.length <= MAX_STORED) return text;
+  const gap = `\n[${text.length - MAX_STORED} characters are not shown]\n`;
+  return (text.slice(0, MAX_STORED / 2) + gap + text.slice(-MAX_STORED / 2)).toWellFormed();
 }

@@ -1,8 +1,8 @@
-import { messageOf } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import { messageOf, OpsbeltError } from "../core/errors.ts";
+import type { Plan, Target } from "../core/plan.ts";
 import type { Risk } from "../core/risk.ts";
 import { clip } from "../core/text.ts";
-import { describeAction } from "./action.ts";
+import { bounded, describeAction } from "./action.ts";
 import type { Approval, Petition } from "./approvals/obtain.ts";
 import { wordReasons } from "./approvals/wording.ts";
 import type { AuditEntry, AuditOutcome } from "./audit/record.ts";
@@ -28,7 +28,7 @@ export class CallRecord {
       tool: session.tools.has(tool) ? tool : clip(session.output.redactor.text(tool), 80),
       action: "",
       mode: session.policy.modeAt(undefined, session.callerMode),
-      decision: "invalid",
+      decision: "undecided",
       outcome: "not_started",
     };
   }
@@ -48,18 +48,25 @@ export class CallRecord {
     if (note) this.addReason(this.#session.output.redactor.text(note));
   }
 
+  /** Notes what the call would do, and gives it in redacted words. */
+  planned({ effects, target }: Plan): string {
+    const action = describeAction(effects, this.#session.output.redactor) || this.#describeArguments();
+    Object.assign(this.#entry, { action: bounded(action), target: this.#redacted(target) });
+    return action;
+  }
+
   /** Notes the judgement, and gives the redacted wording that people see too. */
-  judged(plan: Plan, { verdict, decision, mode, objections, target: real }: Judgement): Petition["shown"] {
+  judged({ verdict, decision, mode, objections, target: real }: Judgement): Omit<Petition["shown"], "action"> {
     const { redactor } = this.#session.output;
-    const action = describeAction(plan.effects, redactor) || this.#describeArguments();
-    const target = real.cwd ? { ...real, cwd: redactor.text(real.cwd) } : real;
+    const target = this.#redacted(real);
     const reasons = objections.map(({ text, reason }) => ({
       text: redactor.command(text),
       reason: redactor.text(reason),
     }));
-    Object.assign(this.#entry, { action, target, mode, risk: verdict.risk, decision });
+    Object.assign(this.#entry, { target, mode, risk: verdict.risk, decision });
+    delete this.#entry.reason;
     if (reasons.length > 0) this.addReason(wordReasons(reasons).join("; "));
-    return { action, target, reasons };
+    return { target, reasons };
   }
 
   /** If the process dies while it waits, this is the last word. */
@@ -74,7 +81,15 @@ export class CallRecord {
 
   /** Throws when a change's intent cannot be put on disk. A read goes ahead: a full disk is when reads are needed. */
   starting(change: boolean): void {
-    if (change) this.#session.audit.append({ ...this.#entry, outcome: "started" }, { sync: true });
+    try {
+      if (change) this.#session.audit.append({ ...this.#entry, outcome: "started" }, { sync: true });
+    } catch (error) {
+      const cause = `A change runs only once it is in the audit, which cannot be written: ${messageOf(error)}.`;
+      throw new OpsbeltError(
+        "internal",
+        `${cause} Free space in ${this.#session.settings.stateDir}, or make it writable.`,
+      );
+    }
     this.#entry.outcome = "started";
     if (!change) this.#tryToWrite();
   }
@@ -83,6 +98,9 @@ export class CallRecord {
   end(draft: Draft): Draft {
     const entry = this.#entry;
     entry.action ||= this.#describeArguments();
+    if (entry.decision === "undecided" && (draft.fault === "invalid" || draft.fault === "missing")) {
+      entry.decision = "invalid";
+    }
     if (entry.outcome === "started") entry.outcome = "unknown";
     entry.status = draft.status;
     if (draft.exit_code !== undefined) entry.exit_code = draft.exit_code;
@@ -91,6 +109,10 @@ export class CallRecord {
     if (!failure) return draft;
     const note = `This call could not be written to the audit in ${this.#session.settings.stateDir}: ${failure}.`;
     return { ...draft, notes: [...(draft.notes ?? []), note] };
+  }
+
+  #redacted(target: Target): Target {
+    return target.cwd ? { ...target, cwd: this.#session.output.redactor.text(target.cwd) } : target;
   }
 
   #tryToWrite(): string | undefined {

@@ -1,17 +1,15 @@
-import { messageOf, OpsbeltError } from "../core/errors.ts";
 import { newId } from "../core/id.ts";
-import type { Plan } from "../core/plan.ts";
 import type { Result } from "../core/result.ts";
 import type { Capture } from "../output/capture.ts";
 import { ask } from "./approvals/ask.ts";
-import { digestOf, obtainApproval } from "./approvals/obtain.ts";
+import { confirmUnchanged, obtainApproval, type Petition } from "./approvals/obtain.ts";
 import { denial, notApproved } from "./approvals/refusals.ts";
 import type { ApprovalRequest, Reply } from "./approvals/request.ts";
 import { CallRecord } from "./call-record.ts";
-import { Clock } from "./clock.ts";
+import { Clock, unlessAbandoned } from "./clock.ts";
 import { conclude } from "./conclude.ts";
 import { execute, explain } from "./execute.ts";
-import { type Judgement, judge } from "./judge.ts";
+import { judge } from "./judge.ts";
 import { findTool, planCall } from "./planning.ts";
 import { type Draft, present, roomFor } from "./present.ts";
 import type { Session } from "./session.ts";
@@ -23,6 +21,8 @@ const WINDOW_SECONDS = 10;
 const PROGRESS_MS = 1_000;
 const RUNNING_NOTE =
   "Still running. job_wait gives further output and the exit code; job_stop ends it. Do not start it again.";
+
+type Graded = Omit<Petition, "ask">;
 
 interface Running {
   change: boolean;
@@ -93,31 +93,50 @@ export class Call {
     const context = this.#toolContext(name);
     const tool = await findTool(this.#session, name);
     this.#clock.after(tool.timeout ?? DEFAULT_SECONDS);
-    const plan = await planCall(tool, args, context);
-    if (plan.timeout) this.#clock.after(plan.timeout);
-
-    const judgement = await judge(name, plan, this.#session, context);
-    const shown = this.#record.judged(plan, judgement);
-    const { risk } = judgement.verdict;
-    if (this.#options.onGraded) {
-      const { target, action } = shown;
-      await this.#clock.paused(() => this.#options.onGraded?.({ call_id: this.#id, tool: name, risk, target, action }));
+    let graded = await this.#grade(tool, args, context);
+    // The calls that it waited for may have made a file, moved a link or switched the context.
+    if ((await this.#announce(graded)) && graded.judgement.verdict.risk !== "safe") {
+      graded = await this.#grade(tool, args, context);
     }
     context.signal.throwIfAborted();
-    if (judgement.decision === "deny") return denial(risk, shown.reasons);
-    if (judgement.decision === "allow") return this.#run(tool, plan, judgement, context);
 
-    const petition = { tool, plan, judgement, shown, context };
+    const { decision, verdict } = graded.judgement;
+    if (decision === "deny") return denial(verdict.risk, graded.shown.reasons);
+    return decision === "allow" ? this.#run(graded) : this.#runIfApproved(graded);
+  }
+
+  async #grade(tool: Tool, args: unknown, context: ToolContext): Promise<Graded> {
+    context.signal.throwIfAborted();
+    const plan = await planCall(tool, args, context);
+    if (plan.timeout) this.#clock.after(plan.timeout);
+    const action = this.#record.planned(plan);
+    const judgement = await judge(tool.name, plan, this.#session, context);
+    // Cut short, grading never heard from its hosts, and gave only the mildest reading.
+    context.signal.throwIfAborted();
+    return { tool, plan, judgement, context, shown: { action, ...this.#record.judged(judgement) } };
+  }
+
+  /** Tells the caller the grade. True when the caller may have made the call wait. */
+  async #announce({ tool, judgement, shown: { target, action } }: Graded): Promise<boolean> {
+    const { onGraded } = this.#options;
+    if (!onGraded) return false;
+    return this.#clock.paused(async () => {
+      const waiting = onGraded({ call_id: this.#id, tool: tool.name, risk: judgement.verdict.risk, target, action });
+      await unlessAbandoned(waiting, this.#clock.signal);
+      return waiting !== undefined;
+    });
+  }
+
+  async #runIfApproved(graded: Graded): Promise<Draft> {
     const putQuestion = (request: ApprovalRequest): Promise<Reply> => this.#clock.paused(() => this.#ask(request));
-    const { pin, ...approval } = await obtainApproval({ ...petition, ask: putQuestion }, this.#session);
+    const { pin, ...approval } = await obtainApproval({ ...graded, ask: putQuestion }, this.#session);
     this.#record.answered(approval);
-    if (approval.verdict !== "approved" && approval.verdict !== "granted")
-      return notApproved(approval, risk, shown.reasons);
+    if (approval.verdict === "granted") return this.#run(graded);
+    if (approval.verdict !== "approved") return notApproved(approval, this.#record.risk, graded.shown.reasons);
     try {
-      if (approval.verdict === "approved") await this.#confirmUnchanged(name, plan, judgement, context);
-      return await this.#run(tool, plan, judgement, { ...context, pin });
+      return await this.#run({ ...graded, judgement: await confirmUnchanged(graded, this.#session) }, pin);
     } finally {
-      if (approval.verdict === "approved") this.#session.approvals.remove(approval.id);
+      this.#session.approvals.remove(approval.id);
     }
   }
 
@@ -137,34 +156,13 @@ export class Call {
     return reply;
   }
 
-  /** While a person thought, a link or the default context may have moved. */
-  async #confirmUnchanged(tool: string, plan: Plan, before: Judgement, context: ToolContext): Promise<void> {
-    const now = await judge(tool, plan, this.#session, context);
-    const [approved, current] = [before, now].map((judgement) => digestOf(context.caller, tool, plan, judgement));
-    if (approved === current || now.unreachable.size === plan.target.hosts?.length) return;
-    throw new OpsbeltError(
-      "invalid",
-      "The target changed while the call waited for approval. Repeat the call to ask again.",
-    );
-  }
-
   async #run(
-    tool: Tool,
-    plan: Plan,
-    { verdict, unreachable }: Judgement,
-    base: ToolContext & { pin?: unknown },
+    { tool, plan, judgement: { verdict, unreachable }, context: base }: Graded,
+    pin?: unknown,
   ): Promise<Draft> {
     base.signal.throwIfAborted();
     const change = verdict.risk !== "safe";
-    try {
-      this.#record.starting(change);
-    } catch (error) {
-      const fix = `Free space in ${base.settings.stateDir}, or make it writable.`;
-      throw new OpsbeltError(
-        "internal",
-        `A change runs only once it is in the audit, which cannot be written: ${messageOf(error)}. ${fix}`,
-      );
-    }
+    this.#record.starting(change);
     if (verdict.endless && !change) {
       const window = plan.timeout ?? WINDOW_SECONDS;
       this.#clock.after(window, () =>
@@ -189,6 +187,7 @@ export class Call {
       capture: running.capture,
       newCapture,
       unreachable,
+      pin,
       progress,
     };
     const outcome = await execute(tool, plan, context);
@@ -203,6 +202,8 @@ export class Call {
   #letGo(): void {
     if (this.#asking) {
       this.#asking.abort();
+      // A yes that came at the last moment starts the run, which then needs its job.
+      setImmediate(() => this.#letGo());
     } else if (this.#reply) {
       const stop = (): void => this.#clock.stop("cancelled", "Ended by job_stop");
       const id = this.#session.jobs.add({

@@ -1,3 +1,5 @@
+const HEED_MS = 3_000;
+
 /** Why a call's signal aborted. */
 export class Stop extends Error {
   /** `window` is the planned end of a follow or watch command. */
@@ -48,4 +50,22 @@ export class Clock {
     this.end();
     this.#controller.abort(new Stop(kind, message));
   }
+}
+
+/** Waits for code that may never look at the signal, and gives up on it soon after the signal aborts. */
+export function unlessAbandoned<Value>(work: Value | Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const abandon = (): void => {
+      timer = setTimeout(reject, HEED_MS, signal.reason);
+    };
+    if (signal.aborted) abandon();
+    else signal.addEventListener("abort", abandon);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", abandon);
+      });
+  });
 }

@@ -1,10 +1,8 @@
 import { messageOf, OpsbeltError } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Fault } from "../core/result.ts";
-import { Stop } from "./clock.ts";
+import { Stop, unlessAbandoned } from "./clock.ts";
 import type { Outcome, RunContext, Tool } from "./tool.ts";
-
-const HEED_MS = 3_000;
 
 /** Runs an approved plan. Whatever it throws becomes an outcome, so output so far is kept. */
 export async function execute(tool: Tool, plan: Plan, context: RunContext): Promise<Outcome> {
@@ -36,17 +34,4 @@ export function explain(error: unknown, signal: AbortSignal): { fault: Fault; me
   if (error instanceof OpsbeltError) return { fault: error.fault, message: error.message };
   if (!(signal.reason instanceof Stop)) return { fault: "internal", message: `The call failed: ${messageOf(error)}` };
   return { fault: signal.reason.kind === "cancelled" ? "cancelled" : "timeout", message: `${signal.reason.message}.` };
-}
-
-function unlessAbandoned<Value>(work: Value | Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined;
-    const abandon = (): void => {
-      timer = setTimeout(reject, HEED_MS, signal.reason);
-    };
-    signal.addEventListener("abort", abandon, { once: true });
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
 }

@@ -1,8 +1,10 @@
 import { OpsbeltError } from "../core/errors.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Effect, Plan } from "../core/plan.ts";
+import { RISKS } from "../core/risk.ts";
 import { clip, suggestion } from "../core/text.ts";
 import { containsMask } from "../output/redact/mask.ts";
 import { validateArguments } from "./arguments.ts";
+import { unlessAbandoned } from "./clock.ts";
 import type { Session } from "./session.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 
@@ -16,7 +18,11 @@ export async function findTool(session: Session, name: string): Promise<Tool> {
 
 export async function planCall(tool: Tool, given: unknown, context: ToolContext): Promise<Plan> {
   const args = validateArguments(tool, given);
-  const plan: Plan = { target: {}, detail: undefined, ...(await tool.plan(args, context)) };
+  const planned = await unlessAbandoned(tool.plan(args, context), context.signal);
+  const plan: Plan = { target: {}, detail: undefined, ...planned };
+  if (plan.effects.some(hasUnknownLevel)) {
+    throw new OpsbeltError("internal", `The plan of ${tool.name} must give its risk as one of: ${RISKS.join(", ")}.`);
+  }
   if (plan.effects.length > 0 && containsMask(JSON.stringify(args))) {
     const advice = "To change a file that holds a secret, use edit_file on the text around it.";
     throw new OpsbeltError(
@@ -31,4 +37,10 @@ export async function planCall(tool: Tool, given: unknown, context: ToolContext)
     throw new OpsbeltError("invalid", "A command cannot contain a NUL character. Write it as an escape: printf '\\0'.");
   }
   return plan;
+}
+
+/** A tool in plain JavaScript can misspell one, and no mode would then stop it. */
+function hasUnknownLevel(effect: Effect): boolean {
+  const claim = effect.kind === "declared" ? effect : effect.kind === "http" ? effect.meaning : undefined;
+  return claim !== undefined && !RISKS.includes(claim.risk);
 }

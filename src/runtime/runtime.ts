@@ -1,5 +1,7 @@
+import { parseConfig } from "../config/read.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Result } from "../core/result.ts";
+import type { Mode } from "../core/risk.ts";
 import { matchesAny } from "../core/wildcard.ts";
 import { HttpClient } from "../exec/http/client.ts";
 import { LocalExecutor } from "../exec/local/executor.ts";
@@ -68,7 +70,7 @@ export function openRuntime(settings: Settings, toolbox: Toolbox, caller: string
       tools: () => listTools(session),
       call: (tool, args, options = {}) => call(session, tool, args, options),
       assess: (command) => assess(command, session),
-      as: (inner) => view({ ...inner, mode: inner.mode ?? scope.mode }, own),
+      as: (inner) => view({ ...inner, mode: inner.mode === undefined ? scope.mode : checkedMode(inner.mode) }, own),
       close: () => {
         closing ??= close();
         return closing;
@@ -77,6 +79,11 @@ export function openRuntime(settings: Settings, toolbox: Toolbox, caller: string
   }
 
   return view({ caller }, toolbox.tools);
+}
+
+/** A caller in plain JavaScript can misspell it. */
+function checkedMode(mode: Mode): Mode {
+  return parseConfig({ mode }, () => "The scope").mode;
 }
 
 function listTools({ tools, policy, settings, callerMode }: Session): ToolInfo[] {

@@ -37,7 +37,10 @@ export interface CallOptions {
   jobAfterMs?: number | undefined;
   /** Wait for a change past its default timeout, where it would come back as a job. */
   waitForChange?: boolean | undefined;
-  /** Awaited before approval and the run, so a caller can show the call or make a change wait its turn. */
+  /**
+   * Awaited before approval and the run, so a caller can show the call or make a change wait its turn.
+   * A change that waited is graded again.
+   */
   onGraded?: ((call: GradedCall) => void | Promise<void>) | undefined;
   /** A redacted line each second. `isReport` marks the tool's own account, as against its latest output. */
   onProgress?: ((message: string, isReport: boolean) => void) | undefined;

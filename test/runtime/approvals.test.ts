@@ -33,6 +33,41 @@ describe("an approval", () => {
     expect((await call()).status).toBe("pending");
   });
 
+  test("is one record for equal calls that come at once", async () => {
+    const { runtime, call } = await setUp();
+    const ids = (await Promise.all([call(), call()])).map(({ approval_id }) => approval_id);
+    expect(runtime.approvals.pending()).toMatchObject([{ id: ids[0] }]);
+    expect(ids[1]).toBe(ids[0]);
+  });
+
+  test("that is declined passes on no credential in its note", async () => {
+    const box = sandbox({ env: { OPENAI_API_KEY: "planted-value-4711" } });
+    const approver = () => ({ verdict: "declined", by: "test", note: "use planted-value-4711 instead" });
+    const { text } = await (await box.runtime()).call("shell", harmlessChange(box).args, { approver });
+    expect(text).toMatch(/use .* instead/);
+    expect(text).not.toContain("planted");
+  });
+
+  test("that cannot be stored says what to do", async () => {
+    const { runtime, call } = await setUp();
+    vi.spyOn(runtime.approvals, "create").mockImplementation(() => {
+      throw new Error("ENOSPC: no space left on device");
+    });
+    expect((await call()).text).toMatch(/cannot be stored: ENOSPC.*Free space in/);
+  });
+
+  test("given just as the caller's patience ends still yields a job", async () => {
+    const { box, runtime } = await setUp();
+    box.write("slow.sh", "#!/bin/sh\nsleep 5\n", { mode: 0o755 });
+    const approver = ({ id }, signal) => {
+      signal.addEventListener("abort", () => runtime.approvals.answer(id, yes));
+      return waitsForever();
+    };
+    const { status, job_id: id } = await runtime.call("shell", { command: "./slow.sh" }, { approver, jobAfterMs: 700 });
+    expect(status).toBe("running");
+    await runtime.call("job_stop", { id });
+  });
+
   test("covers only its plan and its caller", async () => {
     const { runtime, call, args, runs } = await setUp();
     runtime.approvals.answer((await call()).approval_id, yes);

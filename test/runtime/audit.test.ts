@@ -1,6 +1,16 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { defineTool, z } from "../../src/index.ts";
 import { readAudit } from "../../src/runtime/audit/reader.ts";
 import { verifyAudit } from "../../src/runtime/audit/verify.ts";
 import { harmlessChange } from "../support/change.ts";
@@ -147,4 +157,43 @@ test("a running process starts a new chain when its folder is removed", async ()
   rmSync(join(box.stateDir, "audit"), { recursive: true });
   await runtime.call("shell", { command: "echo two" });
   expect(readAudit(box.stateDir)).toMatchObject([{ action: "echo two" }]);
+});
+
+test("a dead process's call is unknown, also when another process has its id", async () => {
+  const box = await withHistory();
+  const [chain] = chainsOf(box);
+  writeFileSync(chain, `${readFileSync(chain, "utf8").split("\n")[0]}\n`);
+  renameSync(chain, chain.replace(`Z-${process.pid}-`, `Z-${process.ppid}-`));
+  expect(readAudit(box.stateDir)[0].outcome).toBe(process.platform === "linux" ? "unknown" : "started");
+});
+
+test("a call that ends before it is graded is undecided, not invalid", async () => {
+  const stuck = defineTool({
+    name: "stuck",
+    description: "Never has a plan.",
+    input: z.object({}),
+    timeout: 0.05,
+    plan: () => new Promise(() => {}),
+  });
+  const box = sandbox();
+  const runtime = await box.runtime({ customTools: [stuck] });
+  expect((await runtime.call("stuck")).fault).toBe("timeout");
+  expect((await runtime.call("shell", { command: "true" }, { signal: AbortSignal.abort() })).fault).toBe("cancelled");
+  expect(readAudit(box.stateDir)).toMatchObject(Array(2).fill({ decision: "undecided", outcome: "not_started" }));
+});
+
+test("a record is one line of bounded length, whatever the call holds", async () => {
+  const box = sandbox();
+  const summary = `first\u2028${"word ".repeat(200_000)}last`;
+  const wordy = defineTool({
+    name: "wordy",
+    description: "Has a long action.",
+    input: z.object({}),
+    plan: () => ({ effects: [{ kind: "declared", summary, risk: "safe", reason: "only reads" }] }),
+    run: () => "done",
+  });
+  await (await box.runtime({ customTools: [wordy] })).call("wordy");
+  expect(readAudit(box.stateDir)[0].action).toMatch(/^first\u2028.*\n\[\d+ characters are not shown\]\n.*last$/);
+  expect(readFileSync(chainsOf(box)[0], "utf8").includes("\u2028")).toBe(false);
+  expect((await verifyAudit(box.stateDir)).problems).toEqual([]);
 });

@@ -1,5 +1,6 @@
-import { symlinkSync } from "node:fs";
+import { renameSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { defineTool, z } from "../../src/index.ts";
 import { readAudit } from "../../src/runtime/audit/reader.ts";
 import { approve, sandbox } from "../support/sandbox.ts";
 
@@ -37,6 +38,31 @@ describe("modes", () => {
         "ssh elsewhere uptime": "ask",
       },
     ));
+
+  test("a nested ssh answers to every host on its way, and to every host at an address", () =>
+    decisions(
+      { ssh: { hosts: { twin: { hostname: "127.0.0.2" }, ...hosts } } },
+      {
+        "ssh ops@db1 ssh web1 mkdir /tmp/new": "deny",
+        "ssh twin ssh web1 mkdir /tmp/new": "allow",
+        "ssh 127.0.0.2 mkdir /tmp/new": "deny",
+      },
+    ));
+
+  test("a misspelt mode or level in plain JavaScript lets nothing through", async () => {
+    const sloppy = defineTool({
+      name: "sloppy",
+      description: "Declares whatever it is given.",
+      input: z.object({ risk: z.string().optional() }),
+      plan: ({ risk }) => ({ effects: [{ kind: "declared", summary: "change it", risk, reason: "changes it" }] }),
+      run: () => "ran",
+    });
+    const runtime = await sandbox().runtime({ customTools: [sloppy] });
+    expect(() => runtime.as({ caller: "viewer", mode: "read-only" })).toThrow('Did you mean "readonly"?');
+    for (const args of [{ risk: "HIGH" }, {}]) {
+      expect((await runtime.call("sloppy", args)).text).toMatch(/must give its risk[\s\S]*Nothing was run/);
+    }
+  });
 
   test("a host's mode replaces the configured one, and --mode caps it", async () => {
     const config = { mode: "readonly", ssh: { hosts: { dev: { hostname: "127.0.0.1", port: 9, mode: "balanced" } } } };
@@ -106,6 +132,18 @@ describe("allow rules", () => {
       { "ssh web1 systemctl reload nginx": "allow", "systemctl reload nginx": "ask" },
     ));
 
+  test("for hosts cover no stranger, and no other end of a copy or a chain of logins", () =>
+    decisions(
+      { ssh: { hosts: { ...hosts, jump: {} } }, rules: [{ action: "allow", hosts: "web*" }] },
+      {
+        "ssh web1 systemctl restart nginx": "allow",
+        "ssh web.example.net uptime": "ask",
+        "scp web1:/tmp/a /etc/hosts": "ask",
+        "rsync -a --delete web1:/tmp/a/ /srv/app/": "ask",
+        "ssh jump ssh web1 systemctl restart nginx": "ask",
+      },
+    ));
+
   test("for an origin settle contact, not what is sent", async () => {
     await decisions({}, { "curl https://status.example.com/": "ask", "curl http://localhost:8080/": "allow" });
     await decisions(
@@ -165,6 +203,17 @@ describe("ask and deny rules", () => {
     expect(await decision("kubectl logs payments-0")).toBe("allow");
   });
 
+  test("hold however their names are spelt", async () => {
+    const ssh = { hosts, groups: { front: ["WEB1"] } };
+    const rules = [
+      { action: "deny", origins: ["https://example.com/", "https://example.org:443"] },
+      { action: "deny", hosts: "front" },
+      { action: "deny", tools: "Shell", command: "df" },
+    ];
+    const denied = ["curl https://example.com/a", "curl https://example.org/a", "ssh web1 uptime", "df"];
+    await decisions({ ssh, rules }, Object.fromEntries(denied.map((command) => [command, "deny"])));
+  });
+
   test("apply from min_risk up", () =>
     decisions({ rules: [{ action: "ask", min_risk: "LOW" }] }, { "df -h": "allow", "mkdir /tmp/new": "ask" }));
 
@@ -195,6 +244,21 @@ describe("what the runtime looks up", () => {
     ];
     for (const [tool, args] of calls)
       expect(await runtime.call(tool, args)).toMatchObject({ status: "denied", risk: "critical" });
+  });
+
+  test("a linked configuration is protected by its real name too", async () => {
+    const box = sandbox();
+    renameSync(box.configFile, `${box.cwd}/dotfile.yaml`);
+    symlinkSync(`${box.cwd}/dotfile.yaml`, box.configFile);
+    const result = await (await box.runtime()).call("shell", { command: "echo '# x' >> dotfile.yaml" });
+    expect(result).toMatchObject({ status: "denied", risk: "critical" });
+  });
+
+  test("a change that waited its turn is graded as things are then", async () => {
+    const box = sandbox();
+    const onGraded = async () => void box.write("notes.txt", "made by an earlier call");
+    const result = await (await box.runtime()).call("shell", { command: "echo a > notes.txt" }, { onGraded });
+    expect(result.status).toBe("pending");
   });
 
   test("no argument from a model lowers a level", async () => {

@@ -61,6 +61,16 @@ describe("a local command", () => {
     expect(result.data).toEqual({ stdout: "both\nout\n", stderr: "both\n", exit_code: 0 });
   });
 
+  test("can do so with a short PATH", async () => {
+    expect((await shell("echo out > /dev/stdout", { env: { PATH: "/nowhere" } })).text).toBe("out\n[exit_code=0]");
+  });
+
+  test("reads no start-up file when opsbelt itself was started over SSH", async () => {
+    const box = sandbox({ env: { SSH_CLIENT: "127.0.0.1 50000 22" } });
+    box.write(join(box.home, ".bashrc"), "echo from the start-up file\n");
+    expect((await (await box.runtime()).call("shell", { command: "echo hi" })).text).toBe("hi\n[exit_code=0]");
+  });
+
   test("keeps characters whole across chunks", async () => {
     const box = sandbox();
     const text = "磁盘已满，无法写入日志\n".repeat(13_000);

@@ -15,7 +15,7 @@ export function defineAudit(program: Command): void {
     .option("--tool <name>")
     .option("--host <name>", 'a host, a service, or "local"')
     .addOption(oneOf("--risk <level>", RISKS, "this level and above"))
-    .addOption(oneOf("--decision <decision>", ["allow", "ask", "deny", "invalid"]))
+    .addOption(oneOf("--decision <decision>", ["allow", "ask", "deny", "invalid", "undecided"]))
     .addOption(oneOf("--outcome <outcome>", ["not_started", "started", "finished", "stopped", "unknown"]))
     .option("--grep <text>", "text anywhere in the record")
     .option("--limit <n>", "the newest so many (default: 50, or all with --json)")

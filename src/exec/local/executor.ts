@@ -18,7 +18,7 @@ const DRAIN_MS = 100;
 const STREAMS: StreamName[] = ["stdout", "stderr"];
 // Node gives children sockets, which cannot be opened by name. A command that names its streams gets real pipes.
 const NAMES_A_STREAM = /\/dev\/(std(in|out|err)|fd\/[012])|\/proc\/self\/fd\/[012]/;
-const THROUGH_PIPES = 'exec "$@" < <(cat) > >(cat) 2> >(cat >&2)';
+const THROUGH_PIPES = 'exec "$@" < <(command -p cat) > >(command -p cat) 2> >(command -p cat >&2)';
 
 /** Runs commands on this machine, each in a session of its own, with no terminal. */
 export class LocalExecutor {
@@ -54,9 +54,9 @@ export class LocalExecutor {
 
   #spawn(command: LocalCommand, cwd: string): ChildProcess {
     const { stdin, env } = command.kind === "argv" ? command : { stdin: undefined, env: undefined };
-    let argv = command.kind === "argv" ? this.#locate(command.argv) : [this.shell.path, "-c", "--", command.script];
+    let argv = command.kind === "argv" ? this.#locate(command.argv) : this.#inShell(command.script);
     if (argv.some((word) => NAMES_A_STREAM.test(word)) && this.shell.kind === "bash") {
-      argv = [this.shell.path, "--norc", "-c", THROUGH_PIPES, "bash", ...argv];
+      argv = [...this.#inShell(THROUGH_PIPES), "bash", ...argv];
     }
     const child = spawn(argv[0] ?? "", argv.slice(1), {
       cwd,
@@ -67,6 +67,11 @@ export class LocalExecutor {
     // A program may end without reading its input; its exit code tells the rest.
     child.stdin?.on("error", () => {}).end(stdin);
     return child;
+  }
+
+  /** bash reads ~/.bashrc when it thinks that sshd started it, and what that defines has not been graded. */
+  #inShell(script: string): string[] {
+    return [this.shell.path, ...(this.shell.kind === "bash" ? ["--norc"] : []), "-c", "--", script];
   }
 
   #locate([name = "", ...args]: string[]): string[] {

@@ -3,16 +3,16 @@ import { messageOf, OpsbeltError } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import type { Plan } from "../../core/plan.ts";
 import { clip } from "../../core/text.ts";
-import { describeTarget } from "../action.ts";
+import { bounded, describeTarget } from "../action.ts";
 import type { AuditEntry } from "../audit/record.ts";
-import type { Judgement } from "../judge.ts";
+import { unlessAbandoned } from "../clock.ts";
+import { type Judgement, judge } from "../judge.ts";
 import type { Session } from "../session.ts";
 import type { Preview, Tool, ToolContext } from "../tool.ts";
 import type { ApprovalRequest, Reply } from "./request.ts";
 import type { ApprovalRecord } from "./store.ts";
 
 const MAX_PENDING = 100;
-const MAX_PREVIEW = 200_000;
 const ORIGIN_GRANT_MINUTES = 24 * 60;
 
 export interface Petition {
@@ -34,7 +34,7 @@ export type Approval = NonNullable<AuditEntry["approval"]> & {
 };
 
 /** Binds an approval to the caller, the exact plan, and the reasons that the person was given. */
-export function digestOf(caller: string, tool: string, { effects, detail }: Plan, judgement: Judgement): string {
+function digestOf(caller: string, tool: string, { effects, detail }: Plan, judgement: Judgement): string {
   const reasons = judgement.objections.filter(({ origin }) => !origin);
   const bound = [caller, tool, judgement.target, effects, detail, reasons, [...judgement.unreachable.keys()].sort()];
   return createHash("sha256").update(JSON.stringify(bound)).digest("hex");
@@ -47,9 +47,7 @@ export async function obtainApproval(petition: Petition, session: Session): Prom
   const grant = grants.find(caller, digest);
   if (grant) return { id: grant.id, verdict: "granted", by: grant.by };
 
-  const own = approvals.list().filter(({ request }) => request.caller === caller);
-  const record =
-    own.find((candidate) => candidate.digest === digest) ?? (await openRequest(petition, digest, own.length, session));
+  const record = recordFor(digest, session) ?? (await openRequest(petition, digest, session));
   const { id, expires } = record.request;
   const reply = record.answer ?? (await petition.ask(record.request));
 
@@ -66,28 +64,48 @@ export async function obtainApproval(petition: Petition, session: Session): Prom
   const { answer } = current;
   if (answer.verdict === "declined") {
     approvals.remove(id);
-    return { id, ...answer };
+    return { id, ...answer, note: answer.note && session.output.redactor.text(answer.note) };
   }
   addGrants(record, answer, petition.judgement, session);
   return { id, verdict: "approved", by: answer.by, pin: record.pin };
 }
 
-async function openRequest(
-  petition: Petition,
-  digest: string,
-  pending: number,
+/** While a person thought, a link or the default context may have moved. Gives the judgement to run under. */
+export async function confirmUnchanged(
+  { tool, plan, judgement: before, context }: Omit<Petition, "ask">,
   session: Session,
-): Promise<ApprovalRecord> {
+): Promise<Judgement> {
+  const now = await judge(tool.name, plan, session, context);
+  // No host could be checked, so none gets the command, even if it is back a moment later.
+  if (now.unreachable.size === plan.target.hosts?.length) return { ...before, unreachable: now.unreachable };
+  const [approved, current] = [before, now].map((judgement) => digestOf(session.caller, tool.name, plan, judgement));
+  if (approved === current) return before;
+  throw new OpsbeltError(
+    "invalid",
+    "The target changed while the call waited for approval. Repeat the call to ask again.",
+  );
+}
+
+/** Two processes can each open a record for one plan, and a person may answer either. */
+function recordFor(digest: string, { approvals }: Session): ApprovalRecord | undefined {
+  const records = approvals.list().filter((record) => record.digest === digest);
+  return records.find(({ answer }) => answer) ?? records[0];
+}
+
+async function openRequest(petition: Petition, digest: string, session: Session): Promise<ApprovalRecord> {
   const { approvals, caller, settings, output } = session;
-  if (pending >= MAX_PENDING) {
+  const { signal } = petition.context;
+  if (approvals.pending().filter((request) => request.caller === caller).length >= MAX_PENDING) {
     throw new OpsbeltError("invalid", `${MAX_PENDING} calls already wait for approval. Have those answered first.`);
   }
   const id = newId("apr");
   const preview = await previewOf(petition, () => approvals.scratchDir(id));
-  if (petition.context.signal.aborted) {
-    approvals.remove(id);
-    throw petition.context.signal.reason;
-  }
+  // The same call may have been made again during the preview.
+  const rival = recordFor(digest, session);
+  if (rival || signal.aborted) approvals.remove(id);
+  signal.throwIfAborted();
+  if (rival) return rival;
+
   const now = Date.now();
   const request: ApprovalRequest = {
     id,
@@ -103,23 +121,24 @@ async function openRequest(
   if (preview)
     request.preview = bounded(output.redactor.text(preview.text, { maskAll: preview.showsCredentials ?? false }));
   const record = { request, digest, pin: preview?.pin };
-  approvals.create(record);
+  try {
+    approvals.create(record);
+  } catch (error) {
+    const fix = `Free space in ${settings.stateDir}, or make it writable.`;
+    throw new OpsbeltError(
+      "internal",
+      `This needs approval, and the request cannot be stored: ${messageOf(error)}. ${fix}`,
+    );
+  }
   return record;
 }
 
 async function previewOf({ tool, plan, context }: Petition, scratchDir: () => string): Promise<Preview | undefined> {
   try {
-    return await tool.preview?.(plan, { ...context, scratchDir });
+    return await unlessAbandoned(tool.preview?.(plan, { ...context, scratchDir }), context.signal);
   } catch (error) {
     return { text: `No preview: ${messageOf(error)}` };
   }
-}
-
-/** A plan's summary is at its end, so both ends stay. */
-function bounded(text: string): string {
-  if (text.length <= MAX_PREVIEW) return text;
-  const gap = `\n[${text.length - MAX_PREVIEW} characters of this preview are not shown]\n`;
-  return (text.slice(0, MAX_PREVIEW / 2) + gap + text.slice(-MAX_PREVIEW / 2)).toWellFormed();
 }
 
 function addGrants(

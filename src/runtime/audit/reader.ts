@@ -1,10 +1,9 @@
-import { statSync } from "node:fs";
+import { readdirSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../core/errors.ts";
 import { atLeast, type Risk } from "../../core/risk.ts";
 import { namesIn } from "../../core/state-files.ts";
 import { matchesWildcard } from "../../core/wildcard.ts";
-import { auditPaths, CHAIN_SUFFIX } from "./layout.ts";
+import { auditPaths, CHAIN_SUFFIX, unsealLine } from "./layout.ts";
 import { linesBackwards } from "./lines.ts";
 import type { AuditRecord } from "./record.ts";
 
@@ -47,7 +46,7 @@ export function readAudit(stateDir: string, filter: AuditFilter = {}): AuditReco
     let taken = 0;
     for (const record of lastWords(join(folder, name), filter.grep, seen)) {
       if (Date.parse(record.time) < since) break;
-      if (record.outcome === "started" && !isAlive(Number(name.split("-")[1]))) record.outcome = "unknown";
+      if (record.outcome === "started" && !isBeingWritten(name)) record.outcome = "unknown";
       if (matches(record, filter) && found.push(record) && ++taken >= limit) break;
     }
     if (found.length < limit) continue;
@@ -61,7 +60,7 @@ function* lastWords(file: string, grep: string | undefined, seen: Set<string>): 
   const wanted = grep && JSON.stringify(grep.toLowerCase()).slice(1, -1);
   for (const line of linesBackwards(file)) {
     const id = /"call_id":"call_(\w+)"/.exec(line)?.[1];
-    if (!id || seen.has(id) || !line.endsWith('"}')) continue;
+    if (!id || seen.has(id) || !unsealLine(line)) continue;
     // A copy: a slice would keep its whole chunk of the file in memory.
     seen.add(Buffer.from(id).toString());
     if (wanted && !line.toLowerCase().includes(wanted)) continue;
@@ -86,10 +85,20 @@ function matches(record: AuditRecord, { caller, tool, host, risk, decision, outc
   );
 }
 
-function isAlive(pid: number): boolean {
+/** A process id is used again after a restart, and at once in a container. Linux can tell who holds the file. */
+function isBeingWritten(chain: string): boolean {
+  const pid = Number(chain.split("-")[1]);
+  const holdsChain = (descriptor: string): boolean =>
+    succeeds(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`).endsWith(chain));
+  return succeeds(() =>
+    process.platform === "linux" ? readdirSync(`/proc/${pid}/fd`).some(holdsChain) : process.kill(pid, 0),
+  );
+}
+
+function succeeds(check: () => boolean): boolean {
   try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
+    return check();
+  } catch {
+    return false;
   }
 }

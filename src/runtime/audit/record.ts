@@ -18,7 +18,8 @@ export interface AuditEntry {
   target?: Target;
   mode: Mode;
   risk?: Risk;
-  decision: Decision | "invalid";
+  /** `undecided`: it was cancelled, ran out of time or failed before it was graded. */
+  decision: Decision | "invalid" | "undecided";
   reason?: string;
   approval?: { id: string; verdict: Reply["verdict"] | "granted"; by?: string };
   outcome: AuditOutcome;

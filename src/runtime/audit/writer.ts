@@ -32,7 +32,10 @@ export class AuditWriter {
       this.#chain ??= this.#begin();
       const chain = this.#chain;
       const stamp = { v: AUDIT_VERSION, seq: chain.seq + 1, time: new Date().toISOString(), user: this.#user };
-      const body = JSON.stringify({ ...stamp, ...entry });
+      // Newer versions of Node, and some log shippers, end a line at these two characters.
+      const body = JSON.stringify({ ...stamp, ...entry })
+        .replaceAll("\u2028", "\\u2028")
+        .replaceAll("\u2029", "\\u2029");
       const hash = hashOf(chain.hash, body);
       appendFileSync(chain.file, sealLine(body, hash));
       Object.assign(chain, { seq: stamp.seq, hash });

@@ -2,8 +2,9 @@ import type { Settings } from "../../config/settings.ts";
 import type { Target } from "../../core/plan.ts";
 import { atLeast, type Decision, type Mode, type Risk, stricterMode } from "../../core/risk.ts";
 import type { Part, Verdict } from "../../core/verdict.ts";
-import { knownHosts } from "../../exec/ssh/hosts.ts";
-import { type CompiledRule, compileRules, matchRule, type Subject } from "./rules.ts";
+import type { Match } from "./command-pattern.ts";
+import { namesOf, type Place, routeOf } from "./places.ts";
+import { type CompiledRule, compileRules, matchRule } from "./rules.ts";
 
 export interface Question {
   tool: string;
@@ -32,7 +33,6 @@ export interface Ruling {
   objections: Objection[];
 }
 
-const LOCAL = "local";
 const ASKS_FROM: Record<Exclude<Mode, "readonly">, Risk> = { strict: "medium", balanced: "high" };
 
 /** Decides each part of a plan, in each place, from its level, the mode and the rules. The strictest answer holds. */
@@ -46,9 +46,9 @@ export class Policy {
   }
 
   /** A host's mode replaces the configured one, but is never looser than `--mode` or the caller's. */
-  modeAt(host: string | undefined, callerMode: Mode | undefined): Mode {
+  modeAt(host: Place, callerMode: Mode | undefined): Mode {
     const { ssh, mode, modeLimit } = this.#settings;
-    const own = host === undefined ? undefined : ssh.hosts[host]?.mode;
+    const own = host ? ssh.hosts[host]?.mode : undefined;
     return [callerMode, modeLimit].reduce<Mode>((a, b) => stricterMode(a, b ?? a), own ?? callerMode ?? mode);
   }
 
@@ -69,7 +69,8 @@ export class Policy {
     return { decision: objections[0]?.decision ?? "allow", mode, objections };
   }
 
-  #objectionsTo(part: Part, place: string | undefined, question: Question): Objection[] {
+  #objectionsTo(part: Part, place: Place, question: Question): Objection[] {
+    const { tool, target, verdict, callerMode } = question;
     const object = (decision: Objection["decision"], reason: string): Objection => ({
       decision,
       text: part.text,
@@ -77,53 +78,44 @@ export class Policy {
     });
     if (part.risk === "critical") return [object("deny", part.reason)];
 
-    // A nested ssh answers to the policy of both ends.
-    const hop = typeof part.host === "string" ? this.#knownName(part.host) : undefined;
-    const mode = stricterMode(this.modeAt(place, question.callerMode), this.modeAt(hop ?? place, question.callerMode));
+    const { through, changes, isStrange } = routeOf(part, place, this.#settings);
+    const mode = through.map((each) => this.modeAt(each, callerMode)).reduce(stricterMode);
     if (mode === "readonly" && part.risk !== "safe")
       return [object("deny", `${part.reason}, and the mode is readonly`)];
 
-    const context = part.context === "" ? (question.target.context ?? null) : part.context;
-    const subjectAt = (host: string | null): Subject => ({
-      tool: question.tool,
-      part,
-      context,
-      hostNames: this.#namesOf(host),
-    });
-    const origin = subjectAt(place ?? LOCAL);
-    const landing = part.host === undefined ? origin : subjectAt(hop ?? part.host);
+    const context = part.context === "" ? (target.context ?? null) : part.context;
+    const matchesAt = (places: Place[], rule: CompiledRule): Match[] =>
+      places.map((each) => matchRule(rule, { tool, part, context, hostNames: namesOf(each, this.#settings) }));
     // The output and job tools have no effects, and answer only to rules that name them.
-    const rules = question.verdict.parts.length > 0 ? this.#rules : this.#rules.filter((rule) => rule.tools);
+    const rules = verdict.parts.length > 0 ? this.#rules : this.#rules.filter((rule) => rule.tools);
 
-    const objections = rules.flatMap((rule) => {
-      const matches = rule.action === "allow" ? [] : [matchRule(rule, origin), matchRule(rule, landing)];
-      const why = rule.reason ? `: ${rule.reason}` : "";
-      if (matches.includes("yes")) {
-        const says = rule.action === "deny" ? "denies it" : "asks about it";
-        return object(rule.action === "deny" ? "deny" : "ask", `${part.reason}, and rule ${rule.number} ${says}${why}`);
+    const objections: Objection[] = [];
+    const allowedBy: CompiledRule[] = [];
+    for (const rule of rules) {
+      const cite = (says: string): string =>
+        `${part.reason}, and rule ${rule.number} ${says}${rule.reason ? `: ${rule.reason}` : ""}`;
+      const matches = matchesAt(rule.action === "allow" ? changes : through, rule);
+      if (rule.action === "allow") {
+        if (matches.every((match) => match === "yes")) allowedBy.push(rule);
+      } else if (matches.includes("yes")) {
+        objections.push(object(rule.action, cite(rule.action === "deny" ? "denies it" : "asks about it")));
+      } else if (matches.includes("maybe")) {
+        objections.push(object("ask", cite("may apply to it")));
       }
-      return matches.includes("maybe")
-        ? object("ask", `${part.reason}, and rule ${rule.number} may apply to it${why}`)
-        : [];
-    });
-
-    const allowedBy = rules.filter((rule) => rule.action === "allow" && matchRule(rule, landing) === "yes");
-    // A rule that only names origins settles who may be contacted, not what may be done to them.
-    const allowed = allowedBy.some((rule) => !rule.origins || rule.command || rule.tools);
-    if (objections.length === 0 && !allowed && mode !== "readonly" && atLeast(part.risk, ASKS_FROM[mode])) {
-      objections.push(object("ask", part.reason));
     }
-    if (part.host !== undefined && hop === undefined && !allowedBy.some((rule) => rule.hosts)) {
+
+    // A rule that only names origins settles who may be contacted, not what may be done to them.
+    const mayAct = allowedBy.some((rule) => !rule.origins || rule.command || rule.tools);
+    const mayContact = allowedBy.some((rule) => rule.origins || rule.command || rule.tools);
+    const needsPerson = mode !== "readonly" && atLeast(part.risk, ASKS_FROM[mode]);
+    if (needsPerson && !mayAct && objections.length === 0) objections.push(object("ask", part.reason));
+    if (isStrange) {
       objections.push(
         object("ask", `connects to ${part.host ?? "a host named at run time"}, which is not a known host`),
       );
     }
-    if (
-      part.origin &&
-      !allowedBy.some((rule) => rule.origins || rule.command || rule.tools) &&
-      !this.#isFamiliar(part.origin, question)
-    ) {
-      const reason = `contacts ${part.origin}, which is not configured; a request can carry data out`;
+    if (part.origin && !mayContact && !this.#isFamiliar(part.origin, question)) {
+      const reason = `contacts ${part.origin}, which is not configured; a request can carry data out, and a yes covers reads from there for a day`;
       objections.push({ ...object("ask", reason), origin: part.origin });
     }
     return objections;
@@ -132,19 +124,5 @@ export class Policy {
   #isFamiliar(origin: string, question: Question): boolean {
     const isConfigured = ({ url }: { url: string }): boolean => URL.canParse(url) && new URL(url).origin === origin;
     return Object.values(this.#settings.services).some(isConfigured) || question.isOriginGranted(origin);
-  }
-
-  /** The known host that an ssh destination means, by its alias or its configured address. */
-  #knownName(destination: string): string | undefined {
-    const wanted = destination.toLowerCase();
-    const isWanted = (name: string): boolean =>
-      name.toLowerCase() === wanted || this.#settings.ssh.hosts[name]?.hostname?.toLowerCase() === wanted;
-    return knownHosts(this.#settings).find(isWanted);
-  }
-
-  #namesOf(host: string | null): string[] | null {
-    if (host === null) return null;
-    const groups = Object.entries(this.#settings.ssh.groups).filter(([, members]) => members.includes(host));
-    return [host, ...groups.map(([name]) => name)];
   }
 }

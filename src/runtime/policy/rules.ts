@@ -35,9 +35,9 @@ export function compileRules({ rules, locate }: Settings): CompiledRule[] {
 }
 
 export function matchRule(rule: CompiledRule, { tool, part, hostNames, context }: Subject): Match {
-  if (rule.tools && !matchesAny(rule.tools, tool)) return "no";
   if (rule.min_risk && !atLeast(part.risk, rule.min_risk)) return "no";
   const matches = [
+    matchNames(rule.tools, [tool]),
     matchNames(rule.hosts, hostNames),
     matchNames(rule.contexts, context === null ? null : context === undefined ? [] : [context]),
     matchNames(rule.origins, part.origin ? [part.origin] : []),

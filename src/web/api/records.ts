@@ -13,7 +13,7 @@ const whole = z.coerce.number().int();
 const auditQuery = z.strictObject({
   grep: z.string().optional(),
   risk: z.enum(RISKS).optional(),
-  decision: z.enum(["allow", "ask", "deny", "invalid"]).optional(),
+  decision: z.enum(["allow", "ask", "deny", "invalid", "undecided"]).optional(),
   since: whole.optional(),
   until: whole.optional(),
   limit: whole.min(1).max(1_000).default(50),
