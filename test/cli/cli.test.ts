@@ -82,3 +82,9 @@ test("tools --json lists name, description and schema", async () => {
   expect(Object.keys(tools[0])).toEqual(["name", "description", "inputSchema"]);
   expect(tools[0].inputSchema.required).toEqual(["command"]);
 });
+
+test("risk grades an unquoted command as it was typed", async () => {
+  const box = sandbox();
+  expect((await box.cli(["risk", "df", "-h"])).stdout).toContain("df -h: ");
+  expect((await box.cli(["risk", "--", "sh", "-c", "systemctl restart nginx"])).stdout).toContain("restarts");
+});

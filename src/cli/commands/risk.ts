@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { OpsbeltError } from "../../core/errors.ts";
 import type { Decision } from "../../core/risk.ts";
+import { shellQuote } from "../../core/text.ts";
 import type { Assessment, Runtime } from "../../runtime/types.ts";
 import { withRuntime } from "../context.ts";
 import { EXIT } from "../exit-status.ts";
@@ -16,18 +17,24 @@ export function defineRisk(program: Command): void {
     .option("--json", "print {risk, decision, reasons}")
     .option("--jsonl", 'read {"command"} lines from stdin, and print one JSON line for each')
     .allowUnknownOption()
+    .helpOption("--help") // The -h of `risk df -h` belongs to df.
     .action((words: string[], { json, jsonl }, command: Command) =>
       withRuntime(command, { tools: [] }, async (runtime) => {
         if (jsonl) return assessLines(runtime);
         if (words.length === 0)
           throw new OpsbeltError("invalid", "Name a command: opsbelt risk 'systemctl restart nginx'");
-        const assessment = await runtime.assess(words.join(" "));
+        const assessment = await runtime.assess(commandOf(words));
         if (json) return printJson(assessment);
         const { risk, decision, reasons } = assessment;
         const head = `risk: ${risk}\ndecision: ${decision} (${MEANING[decision]} in ${runtime.mode} mode)`;
         print([head, ...reasons.map((reason) => `- ${reason}`)].join("\n"));
       }),
     );
+}
+
+/** The user's shell has taken the quotes off `risk -- sh -c 'a b'`, so they are put back. */
+function commandOf(words: string[]): string {
+  return words.map((word) => (words.length > 1 && /\s/.test(word) ? shellQuote(word) : word)).join(" ");
 }
 
 /** A bad line gets a refusal of its own, so that answers stay in step with the input. */
