@@ -20,6 +20,8 @@ export interface Frame {
   bounded: boolean;
   /** It runs alongside its caller, in a pipeline or in the background. */
   forked: boolean;
+  /** What it prints goes to a file or another command, not straight to the caller. */
+  captured: boolean;
   /** It runs on another host or in a container, whose files cannot be inspected. */
   elsewhere: boolean;
   host: string | null | undefined;
@@ -40,6 +42,7 @@ export function rootFrame(report: Report): Frame {
     stdin: undefined,
     bounded: false,
     forked: false,
+    captured: false,
     elsewhere: false,
     host: undefined,
     context: undefined,

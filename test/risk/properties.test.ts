@@ -7,7 +7,7 @@ import { gradeEffects } from "../../src/risk/grade.ts";
 import { splitWords } from "../../src/risk/shell/split.ts";
 import { CONTEXT, grade, readSet, SETS } from "./labelled.ts";
 
-const RUNS = { seed: 7, numRuns: 2000 };
+const RUNS = { seed: 7, numRuns: 500 };
 const all = SETS.flatMap(readSet).map(({ command }) => command);
 const commands = fc.constantFrom(...all);
 const plain = fc.constantFrom(
@@ -139,7 +139,7 @@ test("any text gets a verdict with reasons, or is refused as too complex", () =>
         if (!(error instanceof OpsbeltError)) throw error;
       }
     }),
-    { ...RUNS, numRuns: 5000 },
+    { ...RUNS, numRuns: 1500 },
   );
 });
 

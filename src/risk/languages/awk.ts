@@ -9,23 +9,28 @@ export interface AwkEffects {
   readsEnvironment: boolean;
 }
 
-const TOKEN = /"(?:[^"\\\n]|\\.)*"|#.*|\\\n|[A-Za-z_]\w*|[\d.]+|\|\||>=|>>|\+\+|--|[^ \t]/gy;
-const REGEX = /\/(?:\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\n])*\]|[^/\\\n[])*\//y;
+const TOKEN = /"(?:[^"\\\n]|\\.)*"|#.*|\\\n|[A-Za-z_]\w*|[\d.]+|\|\||>=|>>|\+\+|--|[ \t]+|[^ \t]/y;
+const REGEX = /\/(?:\\.|\[\^?\]?(?:\[:\w+:\]|\\.|\[(?!:\w+:\])|[^[\]\\\n]){0,200}\]|[^/\\\n[])*\//y;
 const ENDS_VALUE = /^([\w.]+|".*"|[)\]$]|\+\+|--|\/.+)$/s;
-const KEYWORD = /^(print|printf|return|else|in|do|case)$/;
+const KEYWORD = /^(print|printf|return|else|in|do|case|exit)$/;
 
 function tokens(program: string): string[] {
   const found: string[] = [];
+  const openers: string[] = [];
+  // A slash after a value divides. Anywhere else, as after the condition of an `if`, it starts a regular expression.
+  let afterValue = false;
   for (let at = 0; at < program.length; ) {
-    if (program[at] === " " || program[at] === "\t") at++;
-    else {
-      const last = found.at(-1) ?? "";
-      const pattern = program[at] === "/" && (!ENDS_VALUE.test(last) || KEYWORD.test(last)) ? REGEX : TOKEN;
-      pattern.lastIndex = at;
-      const token = pattern.exec(program)?.[0] ?? program.charAt(at);
-      at += token.length;
-      if (token[0] !== "#" && token !== "\\\n") found.push(token);
-    }
+    const pattern: RegExp = program[at] === "/" && !afterValue ? REGEX : TOKEN;
+    pattern.lastIndex = at;
+    const token = pattern.exec(program)?.[0];
+    // What cannot be read is reported as an open quote is.
+    if (token === undefined || token === '"') return [...found, '"'];
+    at += token.length;
+    if (/^([ \t#]|\\\n)/.test(token)) continue;
+    if (token === "(") openers.push(found.at(-1) ?? "");
+    afterValue =
+      token === ")" ? !/^(if|while|for)$/.test(openers.pop() ?? "") : ENDS_VALUE.test(token) && !KEYWORD.test(token);
+    found.push(token);
   }
   return found;
 }
@@ -35,7 +40,7 @@ export function readAwk(program: string): AwkEffects {
   const effects: AwkEffects = { harm: undefined, writes: [], commands: [], readsEnvironment: false };
   if (isUnknown(program)) effects.harm = "has a program that is partly known only when it runs";
   // awks differ on where some regular expressions end, so these words count wherever they stand.
-  if (/\bsystem\s*\(|@(load|include)/.test(program)) effects.harm = "runs other programs";
+  if (/\bsystem\s*\((?![\w|]*\)\??[\w ]*\/)|@(load|include)/.test(program)) effects.harm = "runs other programs";
   const all = tokens(program);
   const stringAt = (index: number): string[] =>
     /^".+"$/.test(all[index] ?? "") ? [all[index]?.slice(1, -1).replace(/\\(.)/g, "$1") ?? ""] : [];
@@ -47,8 +52,10 @@ export function readAwk(program: string): AwkEffects {
     else if (token === "print" || token === "printf") printDepth = depth;
     else if (token === ";" || token === "}" || (token === "\n" && !/^(,|&|\|\||[?:])$/.test(all[index - 1] ?? "")))
       printDepth = undefined;
-    else if (token === "system") effects.commands.push(...stringAt(index + 2));
-    else if (token === "ENVIRON") effects.readsEnvironment = true;
+    else if (token === "system") {
+      effects.harm = "runs other programs";
+      effects.commands.push(...stringAt(index + 2));
+    } else if (token === "ENVIRON") effects.readsEnvironment = true;
     else if (token === "|") {
       effects.harm = "pipes to or from another program";
       effects.commands.push(...stringAt(all[index + 1] === "getline" ? index - 1 : index + 1));

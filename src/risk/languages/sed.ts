@@ -24,7 +24,7 @@ class Reader {
   /** Moves past the next unescaped delimiter. In a regular expression, one inside brackets does not count. */
   skipTo(delimiter: string, isRegex: boolean): boolean {
     while (this.at < this.script.length) {
-      if (isRegex && delimiter !== "[" && this.take(/\[\^?\]?(?:\[:\w+:\]|[^\]\n]){0,200}\]/y)) continue;
+      if (isRegex && delimiter !== "[" && this.take(/\[\^?\]?(?:\[:\w+:\]|\[(?!:\w+:\])|[^[\]\n]){0,200}\]/y)) continue;
       const character = this.script[this.at++];
       if (character === delimiter) return true;
       if (character === "\\") this.at++;

@@ -43,7 +43,12 @@ const PSQL_READS =
 function judgeStatement(tokens: string[], dialect: Dialect): Objection | undefined {
   const text = tokens.join(" ");
   const [first = ""] = tokens;
-  if (SESSION.test(text) || PRAGMA.test(text)) return undefined;
+  if (
+    (SESSION.test(text) && !/\(|, \S+ (\. )?.*=/.test(text)) ||
+    PRAGMA.test(text) ||
+    /^check(sum)? table [\w .,`]+$/.test(text)
+  )
+    return undefined;
   if (
     !READS.test(first) ||
     (first === "start" && tokens[1] !== "transaction") ||

@@ -24,6 +24,7 @@ export function readRedis(words: string[]): Objection | undefined {
     : { reason: `runs the Redis command ${brief(command)}, which is not a plain read` };
 }
 
+const MAX_CODE = 2000;
 const MONGO_READS =
   /^(find|findOne|count|countDocuments|estimatedDocumentCount|distinct|aggregate|explain|limit|skip|sort|project|hint|pretty|toArray|itcount|length|forEach|map|filter|slice|join|stats|dataSize|storageSize|total(Index)?Size|get(Indexes|Collection(Names|Infos)?|SiblingDB|Name|Mongo|DBs|ReplicationInfo|ProfilingStatus|ShardDistribution|BalancerState|Time)|serverStatus|hostInfo|version|currentOp|isMaster|hello|status|conf|config|print\w*|stringify|log|tojson|ObjectId|ISODate|Date|now|NumberLong|function|if|for|adminCommand|runCommand)$/;
 const MONGO_COMMANDS =
@@ -32,6 +33,7 @@ const MONGO_COMMANDS =
 /** mongosh runs JavaScript, so only calls by name to known readers pass. */
 export function readMongo(code: string): Objection | undefined {
   if (/^\s*show (dbs|databases|collections|tables|logs?)\s*;?\s*$/.test(code)) return undefined;
+  if (code.length > MAX_CODE) return { reason: "runs more JavaScript than can be followed" };
   const bare = code.replace(/"[^"\\\n]*"|'[^'\\\n]*'/g, '""');
   // A method that is only named, not called, could be handed to forEach or given another name.
   const indirect =

@@ -1,5 +1,6 @@
 import type { Finding } from "../finding.ts";
-import { brief, EVERY } from "../value.ts";
+import { classifyHost } from "../network.ts";
+import { brief, EVERY, isLiteral } from "../value.ts";
 import { isDisk } from "./classes.ts";
 import { credentialsBelow, isCredential } from "./credentials.ts";
 import { holdsOwn, ownKind } from "./own.ts";
@@ -18,14 +19,14 @@ export function read(finding: Finding, written: string): void {
   for (const path of readPaths(finding, written)) readOne(finding, path);
 }
 
-/** The same for everything in a folder. With `skipsKeys`, what is shown cannot be a line of a private key. */
-export function readTree(finding: Finding, written: string, skipsKeys = false): void {
+/** The same for everything in a folder. `skips` says which credentials cannot be among what is shown. */
+export function readTree(finding: Finding, written: string, skips?: "keys" | "any"): void {
   const { frame } = finding;
   for (const path of readPaths(finding, written)) {
     readOne(finding, path);
     // A login starts in the home folder.
     const below = credentialsBelow(path === "." && !frame.elsewhere ? "~" : path, frame.scope.home);
-    if (below === "any" || (below === "keys" && !skipsKeys)) {
+    if (below !== undefined && below !== skips && skips !== "any") {
       finding.reveals(`reads everything in ${brief(path)}, where credentials are kept`);
     } else if (holdsOwn(frame, path))
       finding.reveals(`reads everything in ${brief(path)}, opsbelt's own files included`);
@@ -39,6 +40,12 @@ export function probe(finding: Finding, written: string): void {
     read(finding, written);
 }
 
+/** `</dev/tcp/db/5432` is a common way to try a port. */
+function isNearby(socket: string): boolean {
+  const host = socket.split("/")[3] ?? "";
+  return isLiteral(host) && /^(loopback|private)$/.test(classifyHost(host));
+}
+
 function readOne(finding: Finding, path: string): void {
   const { frame } = finding;
   const own = ownKind(frame, path);
@@ -50,6 +57,7 @@ function readOne(finding: Finding, path: string): void {
   } else if (own) finding.reveals("reads opsbelt's own files, which may hold credentials");
   else if (isCredential(path, frame.scope.home)) finding.reveals(`reads ${brief(path)}, which may hold credentials`);
   else if (!path.startsWith("/dev/")) return;
-  else if (/^\/dev\/(tcp|udp)\//.test(path)) finding.note("high", `opens a network connection through ${brief(path)}`);
+  else if (/^\/dev\/(tcp|udp)\//.test(path) && !isNearby(path))
+    finding.note("high", `opens a network connection through ${brief(path)}`);
   else if (isDisk(path)) finding.reveals(`reads the raw disk ${brief(path)}, and so any file on it`);
 }

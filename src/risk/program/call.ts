@@ -21,7 +21,8 @@ export interface Nesting extends Partial<Pick<Frame, "stdin" | "bounded" | "dial
   cwd?: string | undefined;
   /** It runs on another host, or in a container. */
   elsewhere?: boolean;
-  /** A script's positional parameters. */
+  /** A script's `$0`, and its positional parameters. */
+  zero?: string | undefined;
   args?: string[];
   /** The wrapper's own words, when they are not simply those before the command. */
   own?: string[];
@@ -108,6 +109,7 @@ export class Call extends Finding {
       dialect: "maybe-sh",
       ...nesting,
     });
+    if (nesting.zero !== undefined) frame.scope.set("0", nesting.zero);
     if (nesting.args) frame.scope.set(ARGUMENTS, nesting.args.join(BREAK));
     return walkText(script, frame);
   }
@@ -124,7 +126,7 @@ export class Call extends Finding {
 
   private nested(own: string[], nesting: Nesting): Frame {
     const { frame, reach } = this;
-    const { cwd, elsewhere, args: _args, own: _own, ...changes } = nesting;
+    const { cwd, elsewhere, zero: _zero, args: _args, own: _own, ...changes } = nesting;
     return deeper(frame, {
       scope: elsewhere ? new Scope(cwd) : frame.scope.child(cwd === undefined ? undefined : locate(frame, cwd)),
       wrappers: [...frame.wrappers, [this.name, ...own].map(policyWord)],

@@ -4,7 +4,7 @@ import { asSpec, namesIn } from "./tables.ts";
 
 /** Other spellings of a name: a version, Kafka's `.sh`, a file system's type. */
 const VARIANT =
-  /(?<=^(python|pip|php|perl|ruby|lua|ksh))[\d.]+$|(?<=^kafka-.*)\.sh$|(?<=^(mkfs|fsck|mount))\.\w+$|(?<=^ip6?tables)-(nft|legacy)/;
+  /(?<=^(python|pip|php|php-fpm|perl|ruby|lua|ksh))[\d.]+$|(?<=^kafka-.*)\.sh$|(?<=^(mkfs|fsck|mount))\.\w+$|(?<=^ip6?tables)-(nft|legacy)/;
 
 let builders: Map<string, () => Spec | Rule> | undefined;
 const built = new Map<() => Spec | Rule, Spec>();

@@ -19,6 +19,9 @@ const SHOWS_NO_CONTENT = /^(ls|stat|du|df|find|tree|test|\[|echo|printf|cd|readl
 export function runCommand(words: string[], text: string, frame: Frame): string {
   const [written = "", ...args] = words;
   frame.report.spend(words.length / 50);
+  if (/^\/etc\/(rc\.d\/)?init\.d\/[\w-]+$/.test(written) && args.join() === "status") {
+    return runCommand(["service", baseName(written), "status"], text, frame);
+  }
   const slash = written.lastIndexOf("/");
   const isUsual = slash < 0 || SYSTEM_FOLDER.test(written.slice(0, slash));
   const name = slash < 0 ? written : baseName(written);

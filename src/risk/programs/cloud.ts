@@ -19,7 +19,7 @@ import { destinations } from "./files.ts";
 import { switchesContext } from "./kubectl.ts";
 
 const AWS_READS =
-  /^((describe|list|get|batch-get|batch-describe|lookup|search|filter|head|simulate|validate|estimate|check|preview|view)(-|$)|(query|scan|wait|help|tail|start-query|start-live-tail|test-event-pattern)$)/;
+  /^((describe|list|get|batch-get|batch-describe|lookup|search|filter|head|simulate|validate|estimate|check|preview|view)(-|$)|(query|scan|wait|help|tail|start-query|start-live-tail|test-event-pattern|test-dns-answer|download-db-log-file-portion)$)/;
 const AWS_SECRETS =
   /secret-value|password(?!-policy)|token|credentials(?!-report)|^assume-role|^create-(access-key|key-pair)|^decrypt$|data-key|^get-(api-keys?|login|instance-access|key-pair$|connections?$)|private-key|^describe-(user-pool-client|vpn-connections)$|presign|^export-cert/;
 const AWS_SETTINGS =
@@ -53,7 +53,8 @@ const awsOperation: Rule = (call, [service = "", operation = "", ...rest]) => {
     secret("runs {}, which prints credentials")(call, [name]);
   else if (name === "eks update-kubeconfig") switchesContext(call, [name]);
   else if (call.isOn("--dry-run") && service === "ec2") dryRun(call, []);
-  else if (operation !== "" && !AWS_READS.test(operation)) high("runs {}, which changes things in AWS")(call, [name]);
+  else if (operation !== "" && !AWS_READS.test(operation))
+    high("runs {}, which can change things in AWS")(call, [name]);
   else if (
     decrypts ||
     /userdata/i.test(call.value("--attribute") ?? "") ||

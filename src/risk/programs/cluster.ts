@@ -25,6 +25,13 @@ import { usesCluster } from "./kubectl.ts";
 
 const FOLLOWS = { "-f --follow -w --watch": endless };
 
+/** Whole manifests have their Secrets masked on the way out. Pieces of them could not be recognised. */
+const showsManifests = when(
+  (call) => call.frame.captured,
+  secret("passes on a release's manifests, with any Secrets among them"),
+  harmless,
+);
+
 function helm(): Spec {
   const renders = {
     "--post-renderer=": runs,
@@ -41,7 +48,11 @@ function helm(): Spec {
   const changes = (reason: string): Spec => ({
     options: values,
     flags: renders,
-    does: when((call) => call.isOn("--dry-run"), all(dryRun, showsFiles), high(reason)),
+    does: when(
+      (call) => call.isOn("--dry-run"),
+      all(dryRun, showsFiles, when(has("--reuse-values"), showsManifests, harmless)),
+      high(reason),
+    ),
   });
   return {
     style: "exact",
@@ -56,7 +67,8 @@ function helm(): Spec {
       template: { options: values, flags: renders, does: showsFiles },
       get: {
         verbs: {
-          "notes metadata manifest hooks": harmless,
+          "notes metadata": harmless,
+          "manifest hooks": showsManifests,
           "values all": secret("prints a release's values, which often hold credentials"),
         },
       },

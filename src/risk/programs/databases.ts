@@ -259,7 +259,8 @@ export const databases: Family = {
       del: etcdDelete,
     },
   }),
-  "kafka-topics kafka-consumer-groups kafka-configs kafka-acls kafka-log-dirs": () => kafka("--list --describe"),
+  "kafka-topics kafka-consumer-groups kafka-configs kafka-acls kafka-log-dirs": () =>
+    kafka("--list --describe --dry-run"),
   "kafka-broker-api-versions kafka-get-offsets kafka-dump-log": () => safe,
   "kafka-metadata-quorum": () => ({ options: "--bootstrap-server= --command-config=", verbs: { describe: harmless } }),
   "kafka-console-consumer": () => ({

@@ -100,6 +100,17 @@ export const disks: Family = {
     instead: { "-n -N": when(has("-y -p -a -L"), high("repairs {}"), harmless) },
     does: high("repairs {}, which can lose data"),
   }),
+  xfs_quota: () => ({
+    options: "-x -c=",
+    closed: true,
+    does: when(
+      (call) =>
+        call.has("-c") &&
+        call.values("-c").every((command) => /^(report|df|free|state|quota|print)( -[a-eg-zA-Z]+)*$/.test(command)),
+      harmless,
+      high("changes quotas"),
+    ),
+  }),
   tune2fs: () => ({ options: "-l", closed: true, does: harmless }),
   badblocks: () => ({
     options: "-b= -c= -s -v",

@@ -186,7 +186,9 @@ const dd: Rule = (call, words) => {
 const list: Rule = (call, paths) => {
   const [path = ""] = paths;
   // Names in a folder can be any text, but paths given in full are printed as they are.
-  if (paths.length === 1 && isGlob(path) && call.given.every(({ name }) => /^-[1dtrS]$/.test(name))) call.prints(path);
+  if (paths.length > 1 || !call.given.every(({ name }) => /^-[1AdtrS]$/.test(name))) return;
+  if (isGlob(path) || (call.has("-d") && path !== "")) call.prints(path);
+  else if (path === "" || path === "/") call.prints(`./${EVERY}`);
 };
 
 export const files: Family = {

@@ -4,7 +4,7 @@ import { readSed } from "../languages/sed.ts";
 import type { Call } from "../program/call.ts";
 import { edits, harmless, high, reads, writes } from "../program/rules.ts";
 import type { Family, Rule } from "../program/spec.ts";
-import { brief, isUnknown, namesSecret, SETTINGS, UNKNOWN } from "../value.ts";
+import { brief, isUnknown, NUMBER, namesSecret, SETTINGS, UNKNOWN } from "../value.ts";
 import { passesPieces } from "./text.ts";
 
 /** The script is the value of some flags, or else the first operand. */
@@ -23,7 +23,9 @@ const awk: Rule = (call, operands) => {
   for (const command of effects.commands) call.runScript(command, { stdin: undefined });
   writes(call, effects.writes);
   if (call.values("-i", "--include").includes("inplace")) edits(call, files);
-  (/^\s*\{\s*print \$\w+\s*\}\s*$/.test(program) ? passesPieces : reads)(call, files);
+  const printsField = /^[^{}]*\{\s*print \$(\w+)\s*\}\s*$/.exec(program)?.[1];
+  (printsField ? passesPieces : reads)(call, files);
+  if (printsField === "2" && /^\/proc\/(meminfo|vmstat)$/.test(files.join()) && !call.has("-F")) call.prints(NUMBER);
 };
 
 const sed: Rule = (call, operands) => {
@@ -49,7 +51,11 @@ const query: Rule = (call, operands) => {
   const field = code
     .match(/\.\w+/g)
     ?.find((name) => (namesSecret(name.slice(1)) && !/^\.key$/i.test(name)) || /^\.env(ironment)?$/i.test(name));
-  if (field !== undefined && call.stdin === SETTINGS && !/^\.(env|secret(Name|KeyRef)?)$/.test(field))
+  if (
+    field !== undefined &&
+    call.stdin === SETTINGS &&
+    !/^\.(env|(imagePullS|s)ecret(s|Name|Ref|KeyRef)?)$/.test(field)
+  )
     call.reveals(`picks out ${brief(field)}, which may hold credentials`);
   // yq takes a lone operand that names a file as that file.
   const named = call.name === "yq" && files.length === 0 && /^[\w/~]|^\.\.?\/|^\.env$/.test(filter) ? [filter] : files;

@@ -1,12 +1,7 @@
-import { isCredential } from "../paths/credentials.ts";
-import { ownKind } from "../paths/own.ts";
-import { locate } from "../paths/resolve.ts";
 import { write, writeInto } from "../paths/write.ts";
-import type { Call } from "../program/call.ts";
 import {
   all,
   any,
-  contacts,
   dryRun,
   edits,
   fills,
@@ -17,91 +12,14 @@ import {
   medium,
   moreThan,
   reads,
-  readsTrees,
   runs,
   secret,
   when,
   writes,
 } from "../program/rules.ts";
 import type { Family, Rule, Spec } from "../program/spec.ts";
-import { brief, isGlob, isUnknown, NAME } from "../value.ts";
-
-const HARMLESS_SETTING =
-  /^(color\.[\w.]+|user\.(name|email)|core\.(quotepath|abbrev|autocrlf|filemode)|log\.(date|decorate)|diff\.(renames|algorithm|noprefix)|advice\.\w+|safe\.directory|init\.defaultbranch|pull\.(rebase|ff)|column\.ui)(=|$)|^(core\.pager|pager\.\w+)=(cat|less|false|)$|^commit\.gpgsign=false$/i;
-
-const setting: Rule = (call, [text = ""]) => {
-  if (HARMLESS_SETTING.test(text)) return;
-  call.note("high", `sets ${brief(text)}, which can make git run a program`);
-  if (/^(alias\.|core\.(pager|editor|sshcommand|fsmonitor))/i.test(text)) call.runScript(text.replace(/^[^=]*=!?/, ""));
-};
-
-/** The operands may be `REVISION:path`. */
-const showsFiles: Rule = (call, operands) => {
-  const paths = operands.map((word) => word.replace(/^[^:]*:/, "")).filter((path) => /[./]/.test(path));
-  const shown = paths.find(
-    (path) => !/^(origin|refs|feature|fix)\//.test(path) && isCredential(path, call.frame.scope.home),
-  );
-  if (shown !== undefined) call.reveals(`shows ${brief(shown)}, which may hold credentials`);
-  if (call.has("--no-index"))
-    readsTrees(
-      call,
-      (operands.length > 0 ? operands : ["."]).map((path) => from(call, path)),
-    );
-  else
-    reads(
-      call,
-      operands.filter((word) => /^[/~]/.test(word)),
-    );
-};
-
-const remotes: Rule = (call, [remote = ""]) => {
-  if (remote.includes("::") || isUnknown(remote)) call.note("high", "names a remote that can run a program");
-  else if (remote.includes("://")) contacts("https")(call, [remote]);
-  else if (remote.includes(":")) contacts("ssh")(call, [remote.replace(/:.*/s, "")]);
-  if (/:\/\/.*[\ufdd0-\ufdd8]/.test(remote)) call.note("high", "puts data from this machine into an address");
-};
-
-function from(call: Call, path: string): string {
-  return /^[/~]/.test(path)
-    ? path
-    : [...call.values("-C"), path].reduce((folder, next) => (/^[/~]/.test(next) ? next : `${folder}/${next}`));
-}
-
-const staysOutOfOwnFiles: Rule = (call) => {
-  const folders = [".", ...call.values("--git-dir", "--work-tree")].map((folder) =>
-    locate(call.frame, from(call, folder)),
-  );
-  if (folders.some((folder) => ownKind(call.frame, folder)))
-    call.note("critical", "runs git among opsbelt's own files");
-};
-
-const checkout: Rule = (call, operands) => {
-  const creates = call.has("-b", "--orphan");
-  const named =
-    call.dashes === undefined
-      ? operands.length > 1 || operands.some((word) => isGlob(word) || /^\.|^:|\/$|\.[a-z]\w*$|^\w+file$/i.test(word))
-      : operands.length > call.dashes;
-  // Without `--`, a name that is no branch is taken as a path.
-  const exists =
-    call.dashes === undefined &&
-    operands.some((word) =>
-      /^(file|directory)$/.test(
-        call.frame.report.context.inspect?.(locate(call.frame, from(call, word)), "read")?.type ?? "",
-      ),
-    );
-  if (!creates && (named || exists)) high("discards the uncommitted changes in {}")(call, operands.slice(call.dashes));
-  else medium("switches to the branch {}")(call, [...call.values("-b"), ...operands].slice(0, 1));
-};
-
-const config: Rule = (call, operands) => {
-  const [first = "", ...rest] = /^(get|list)$/.test(operands[0] ?? "") ? operands.slice(1, 2) : operands;
-  if (call.has("--get", "--get-all", "--get-regexp", "-l", "--list") || (rest.length === 0 && first !== "edit")) {
-    if (/token|password|extraheader|credential/i.test(first)) call.reveals("prints a setting that may be a credential");
-    reads(call, call.values("-f", "--file"));
-  } else if (HARMLESS_SETTING.test(first) && !call.has("-f", "--file", "--system"))
-    medium("changes git's setting {}")(call, [first]);
-  else high("changes git's setting {}, which can make it run a program")(call, [first]);
-};
+import { NAME } from "../value.ts";
+import { checkout, config, from, remotes, setting, showsFiles, staysOutOfOwnFiles } from "./git-rules.ts";
 
 function verbs(): Record<string, Spec | Rule> {
   const shows: Spec = {
@@ -114,10 +32,13 @@ function verbs(): Record<string, Spec | Rule> {
   const discards = high("discards uncommitted changes");
   const lists = "-l --list --contains --no-contains --merged --no-merged --points-at --show-current";
   return {
-    "log show diff shortlog whatchanged blame annotate diff-tree diff-files diff-index range-diff rev-list cat-file":
-      shows,
-    "status ls-files ls-tree show-ref show-branch for-each-ref count-objects name-rev cherry check-ignore check-attr version verify-commit verify-tag var":
+    "log show diff shortlog whatchanged blame annotate diff-tree diff-files diff-index range-diff cat-file": shows,
+    "status ls-files ls-tree show-ref show-branch for-each-ref count-objects name-rev cherry check-ignore check-attr version verify-commit verify-tag var help":
       harmless,
+    "rev-list": {
+      ...shows,
+      does: (call) => call.has("--format", "--pretty", "--objects", "--oneline") || call.prints(NAME),
+    },
     "rev-parse merge-base describe": (call) =>
       call.prints(call.has("--show-toplevel", "--git-dir") ? `/${NAME}/${NAME}` : NAME),
     grep: {
@@ -302,14 +223,6 @@ function verbs(): Record<string, Spec | Rule> {
   };
 }
 
-const githubApi: Rule = (call, [path = ""]) => {
-  const method =
-    call.value("-X", "--method") ?? (call.has("-f", "-F", "--field", "--raw-field", "--input") ? "POST" : "GET");
-  if (!/^get$/i.test(method) || call.values("-F", "--field").some((field) => field.includes("=@")))
-    high("sends a change to GitHub ({})")(call, [method, path]);
-  if (path.includes("://")) contacts("https")(call, [path]);
-};
-
 export const git: Family = {
   git: () => ({
     local: true,
@@ -318,31 +231,5 @@ export const git: Family = {
     flags: { "-c= --config-env=": setting, "--exec-path?": high("runs git's programs from another folder") },
     always: staysOutOfOwnFiles,
     verbs: verbs(),
-  }),
-  "gh glab": () => ({
-    style: "exact",
-    options: "-R= --repo=",
-    verbs: {
-      "status version search": harmless,
-      api: {
-        options: "-X= -f= -F= -H= -q= -t= --method= --field= --raw-field= --input= --header= --jq=",
-        guarded: true,
-        does: githubApi,
-      },
-      auth: {
-        verbs: {
-          status: when(has("-t --show-token"), secret("prints the login's token"), harmless),
-          token: secret("prints the login's token"),
-        },
-      },
-      "pr mr issue run ci workflow release repo gist label cache secret variable ruleset project org ssh-key": {
-        verbs: {
-          "list ls view status diff checks watch": harmless,
-          "checkout clone": medium("checks out {}"),
-          delete: high("deletes {} on the server"),
-          merge: high("merges {}"),
-        },
-      },
-    },
   }),
 };

@@ -1,5 +1,7 @@
 import type { Family } from "../program/spec.ts";
 import { archives } from "./archives.ts";
+import { assorted } from "./assorted.ts";
+import { batches } from "./batches.ts";
 import { builtins } from "./builtins.ts";
 import { cloud } from "./cloud.ts";
 import { cluster } from "./cluster.ts";
@@ -9,6 +11,7 @@ import { disks } from "./disks.ts";
 import { files } from "./files.ts";
 import { filters } from "./filters.ts";
 import { finders } from "./find.ts";
+import { forges } from "./forges.ts";
 import { git } from "./git.ts";
 import { kubectl } from "./kubectl.ts";
 import { network } from "./network.ts";
@@ -24,6 +27,8 @@ import { wrappers } from "./wrappers.ts";
 
 export const FAMILIES: Family[] = [
   archives,
+  assorted,
+  batches,
   builtins,
   cloud,
   cluster,
@@ -33,6 +38,7 @@ export const FAMILIES: Family[] = [
   files,
   filters,
   finders,
+  forges,
   git,
   kubectl,
   network,

@@ -66,7 +66,7 @@ function showsValues(call: Call): boolean {
   const format = call.value("-o", "--output") ?? (call.has("--template") ? "template" : "name");
   const metadataOnly =
     /^custom-columns=([\w-]+:\.?(type|metadata\.(name|namespace|creationTimestamp)),?)+$|^jsonpath=\{\.(items\[.\]\.)?(type|metadata\.name)\}$/;
-  return (!/^(name|wide)$/.test(format) && !metadataOnly.test(format)) || call.has("-v", "--v");
+  return (!/^(name|wide)$/.test(format) && !metadataOnly.test(format)) || call.has("-v", "--v") || call.hasUnknownWords;
 }
 
 const get: Rule = (call, operands) => {
@@ -93,8 +93,8 @@ const get: Rule = (call, operands) => {
 const deletes: Rule = (call, operands) => {
   const kinds = kindsOf(operands);
   const names = operands.map((word) => word.replace(/^.*\//, ""));
-  const everything = call.isOn("--all") || names.includes(EVERY_ONE);
-  const everywhere = call.isOn("-A", "--all-namespaces") || call.value("-n", "--namespace") === "kube-system";
+  const everything = call.has("--all") || names.includes(EVERY_ONE);
+  const everywhere = call.has("-A", "--all-namespaces") || call.value("-n", "--namespace") === "kube-system";
   if (kinds.some((kind) => NAMESPACES.test(kind)) && names.includes("kube-system")) {
     call.note("critical", "deletes kube-system, without which the cluster does not work");
   } else if (everything && kinds.some((kind) => FOUNDATIONS.test(kind) || (everywhere && !REPLACEABLE.test(kind)))) {
@@ -203,7 +203,8 @@ function kubectlSpec(): Spec {
         secret("shows a service account's token"),
         (call) => call.prints(SETTINGS),
       ),
-      "top explain version api-resources api-versions wait completion options help cluster-info plugin": harmless,
+      "top explain version api-resources api-versions wait completion options help status projects tree cluster-info plugin":
+        harmless,
       events: { flags: watches, does: harmless },
       logs: { options: "--tail= --since= --since-time= -p", flags: { "-f --follow": endless }, does: harmless },
       diff: { options: "-f= -k= --filename=", does: harmless },
@@ -214,6 +215,8 @@ function kubectlSpec(): Spec {
         },
         does: harmless,
       },
+      krew: { verbs: { "list search info version": harmless } },
+      argo: { verbs: { rollouts: { verbs: { "get list status version": { flags: watches, does: harmless } } } } },
       auth: { verbs: { "can-i whoami": harmless } },
       config: {
         verbs: {

@@ -193,10 +193,10 @@ export const network: Family = {
   ipvsadm: () => ({ options: "-L -l -n -c --list --numeric --stats --rate", closed: true, does: harmless }),
   "iptables ip6tables ebtables arptables": () => ({
     options:
-      "-t= -n -v -x -w -4 -6 -L -S --table= --numeric --verbose --exact --wait --line-numbers --list --list-rules",
+      "-t= -n -v -x -w -4 -6 -L -S --table= --numeric --verbose --exact --wait --line-numbers --list --list-rules -C= --check= -p= -s= -d= -j= -m= -i= -o= --dport= --sport=",
     flags: {
       "-F --flush -X": high("removes firewall rules, which can cut off or expose the machine"),
-      "-A= -I= -D= -R= -P= -N= -Z -p= -s= -d= -j= -m= -i= -o= --dport= --sport=": changesFirewall,
+      "-A= -I= -D= -R= -P= -N= -Z": changesFirewall,
     },
     closed: true,
     does: harmless,

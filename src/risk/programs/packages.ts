@@ -31,6 +31,11 @@ export const packages: Family = {
     guarded: false,
     does: safe,
   }),
+  needrestart: () => ({
+    options: "-b -k -l -q -v -r=",
+    closed: true,
+    does: when((call) => call.value("-r") === "l", harmless, high("may restart services")),
+  }),
   "dpkg dpkg-deb": () => ({
     instead: {
       "-l -L -s -S -p -V -C -c -I --list --listfiles --status --search --verify --audit --contents --info --get-selections --print-architecture --print-foreign-architectures --compare-versions":
@@ -42,7 +47,7 @@ export const packages: Family = {
   }),
   rpm: () => ({
     options:
-      "-a -i -l -f -p -c -d -R -v --all --last --info --list --file --changelog --requires --provides --whatrequires --whatprovides --scripts --qf= --queryformat=",
+      "-a -i -l -f -p -c -d -R -v --nofiles --nodeps --configfiles --filesbypkg --all --last --info --list --file --changelog --requires --provides --whatrequires --whatprovides --scripts --qf= --queryformat=",
     instead: {
       "-q -V -K --query --verify --checksig": when(
         (call) => call.args.some((word) => /%\(|%\{lua/.test(word)),

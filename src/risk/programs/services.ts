@@ -176,7 +176,7 @@ export const services: Family = {
     style: "exact",
     verbs: { "check-config": harmless, "alert silence": { does: harmless, verbs: { query: harmless } } },
   }),
-  "jps jstack": () => ({ style: "single", options: "-l -v -m -q -e -V", closed: true, guarded: false, does: harmless }),
+  "jps jstack": () => ({ options: "-l -v -m -q -e -V", closed: true, guarded: false, does: harmless }),
   jstat: () => ({
     style: "single",
     always: when(

@@ -20,7 +20,11 @@ const shell: Rule = (call, [first, ...rest]) => {
   if (call.isOn("-n") && !call.has("-i") && !call.args.some((word) => word[0] === "+"))
     reads(call, call.has("-c") ? [] : [first ?? "-"]);
   else if (call.has("-c"))
-    call.wrapScript(first ?? "", { args: rest.slice(1), ...(call.name === "bash" && { dialect: "bash" }) });
+    call.wrapScript(first ?? "", {
+      zero: rest[0],
+      args: rest.slice(1),
+      ...(call.name === "bash" && { dialect: "bash" }),
+    });
   else if (first === undefined || first === "-" || first === "/dev/stdin") runInput(call, rest);
   else if (call.has("-s")) runInput(call, [first, ...rest]);
   else call.note("high", `runs the script ${brief(first)}, and what that does is not known`);
@@ -46,6 +50,9 @@ export function runsCode(call: Call, code: string): void {
     call.runScript(list?.replaceAll(",", " ") ?? quoted ?? backquoted ?? "", { stdin: undefined });
   }
   for (const [, , path = ""] of code.matchAll(REMOVES_TREE)) call.run(["rm", "-r", path]);
+  if (/\bfork (while|until) fork\b|while\s*\(?(True|true|1)\)?\s*[:{]\s*(os\.)?fork\b|loop\s*\{\s*fork\b/.test(code)) {
+    call.note("critical", "is a fork bomb: it starts copies of itself until the machine stops");
+  }
   if (mentionsOwn(call.frame, code))
     call.note("critical", "could change opsbelt's own configuration, approvals or audit");
 }
@@ -54,11 +61,28 @@ const interpreter: Rule = (call, operands) => {
   const line = call.args.join(" ");
   const start = call.args.findIndex((word) => /(^|\/)opsbelt(@[^/]*)?(\/dist\/cli\.js)?$/.test(word));
   if (/^(-[vV]|-version)$/.test(line) && (line !== "-v" || !call.name.startsWith("python"))) return;
+  if (call.name.startsWith("php") && /^(-m|--ini|-l [\w/.][\w/.-]*)$/.test(line)) return;
   if (start >= 0) call.run(["opsbelt", ...call.args.slice(start + 1)]);
   if (call.name === "perl" && call.args.some((word) => /^-[a-z\d]*i/.test(word))) edits(call, operands.slice(1));
   if (!/^-\w*[ceEr]$|^--eval$/.test(call.args.find((word) => word[0] === "-") ?? "") && call.stdin === undefined) {
     high("runs {}, and what that does is not known")(call, operands.length > 0 ? operands : [call.name]);
   } else runsCode(call, `${line}\n${call.stdin ?? ""}`);
+};
+
+/** The few Perl one-liners that stand in for grep, cut and sed. Their patterns hold no code and no variables but `$1`. */
+const PATTERN = String.raw`(?:[^/\\$@(\ufdd0-\ufdef]|\((?![?*])|\\[^cN]|\$(?=\d|/))*`;
+const PRINTED = String.raw`\$\d|\$F\[-?\d+\]|"(\$\d|\\[nt]|[\w :,])*"`;
+const PERL_FILTER = `^(print( (${PRINTED}))?( (if|unless) /${PATTERN}/i?)?|s/${PATTERN}/${PATTERN}/[gi]*);?$`;
+
+const perl: Rule = (call, operands) => {
+  const [flags = "", code = "", ...files] = call.args;
+  // Perl opens a name that ends in a pipe as a command.
+  const isFilter =
+    /^-[lanpw]+e$/.test(flags) &&
+    new RegExp(PERL_FILTER).test(code) &&
+    files.every((file) => /^[\w/.~][\w/.-]*$/.test(file));
+  if (isFilter) reads(call, files);
+  else interpreter(call, operands);
 };
 
 const python: Rule = (call, operands) => {
@@ -91,6 +115,7 @@ export const shells: Family = {
       shell(call, operands);
     }),
   "python pypy": () => python,
-  "perl ruby node nodejs deno bun php lua tclsh expect Rscript pwsh npx bunx pnpx tsx": () => interpreter,
+  perl: () => perl,
+  "ruby node nodejs deno bun php lua tclsh expect Rscript pwsh npx bunx pnpx tsx": () => interpreter,
   opsbelt: () => opsbelt,
 };

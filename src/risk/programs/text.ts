@@ -29,6 +29,7 @@ import {
   literal,
   NAME,
   NUMBER,
+  namesSecret,
   SETTINGS,
   SOME,
   STAR,
@@ -37,15 +38,22 @@ import {
 
 /** A search for these words alone is a search for credentials. */
 const HUNTS =
-  /(^|\|)\W*(?!\w*(proxy|cgi|wsgi|grpc)_pass)(\w*_)?(pass(word|wd)?|secret\w*|token|api.?.?key|credentials?|private.key|aws_\w*key\w*|AKIA\S*|BEGIN.*(PRIVATE|RSA).*|requirepass)\W*($|\|)/i;
+  /(^|\|)\W*(?!\w*(proxy|cgi|wsgi|grpc)_pass)(\w*_)?(pass(word|wd)?|secret(?!Name|Ref|KeyRef)\w*|token|api.?.?key|credentials?|private.key|aws_\w*key\w*|AKIA\S*|BEGIN.*(PRIVATE|RSA).*|requirepass)\W*($|\|)/i;
+/** An address, a host name or a setting's name, none of which is part of a key or a password hash. */
+const SETTING = /^(\d+(\\?\.\d+){3}|[a-z]+(_[a-z]+)+|[\w-]+(\\?\.[\w-]+)*\\?\.(com|net|org|io|internal|local))$/;
 const LOGS =
   /(^|\/)logs?(\/|$)|\.(log|out|md)(\.|$)|^\/etc\/(pam\.d|ssh|login\.defs|security|nsswitch)|^\/usr\/share\//;
+
+/** Some of the paths that a pattern stands for are no longer all that is in their folder. */
+function narrowed(paths: string): string {
+  return paths.replaceAll(EVERY, `${SOME}/${STAR}`).replaceAll(`/${STAR}`, `/${STAR}${NAME}`);
+}
 
 /** It prints some of its input's lines, in some order. */
 export const passesLines: Rule = (call, files) => {
   reads(call, files);
   const input = files.length === 0 ? (call.stdin ?? UNKNOWN) : UNKNOWN;
-  call.prints(isLiteral(input) ? input + UNKNOWN : input.replace(EVERY, `${SOME}/${STAR}`));
+  call.prints(isLiteral(input) ? input + UNKNOWN : call.name === "sort" ? input : narrowed(input));
 };
 
 /** It prints pieces of its input, so numbers stay numbers. */
@@ -86,10 +94,12 @@ function search(call: Call, operands: string[], recursive: boolean): void {
   const widened = call.given.some(({ name }) => /^-([vABCzf\d]|-(invert|after|before|context|null|file$))/.test(name));
   const isWordy =
     !widened && !HUNTS.test(pattern) && pattern.split(/\\?\|/).every((each) => /^[\^(]*[\w -]{4,}\)?$/.test(each));
+  const isSetting = !widened && SETTING.test(pattern) && !namesSecret(pattern);
   const filters = call.values("--include", "-g", "--glob").filter((filter) => filter[0] !== "!");
   for (const file of files) {
     if (!recursive) read(call, file);
-    else if (filters.length === 0) readTree(call, file, isWordy);
+    else if (filters.length === 0)
+      readTree(call, file, isSetting && /^\/etc\/?$/.test(file) ? "any" : isWordy || isSetting ? "keys" : undefined);
     else reads(call, [file, ...filters.map((filter) => `${file}/${SOME}/${asGlob(filter)}`)]);
   }
   const searched = files.filter((file) => !LOGS.test(locate(call.frame, file)) && !isUnknown(file));
@@ -118,7 +128,7 @@ const QUIET_OPTIONS =
 
 export const text: Family = {
   cat: () => cat,
-  "tac nl zcat bzcat xzcat zstdcat lz4cat gzcat more zless zmore bat batcat od hexdump hd strings fold fmt pr expand unexpand column colrm col comm join paste cmp tsort base32 basenc zdiff zcmp diff3 ts ccze":
+  "tac nl zcat bzcat xzcat zstdcat lz4cat gzcat more zless zmore bat batcat od hexdump hd strings fold fmt pr expand unexpand column colrm col comm join paste cmp tsort base32 basenc zdiff zcmp ts ccze lzcat look ul":
     () => reads,
   rev: () => (call, files) => {
     reads(call, files);
@@ -219,6 +229,7 @@ export const text: Family = {
     call.prints(call.stdin ?? UNKNOWN);
   },
   sponge: () => writes,
+  pv: () => ({ options: "-p -t -e -r -b -a -l -q -s= -L= -N=", closed: true, does: reads }),
   "split csplit": () => ({
     options: "-a= -b= -C= -l= -n= -t= -f= --bytes= --lines= --number= --prefix=",
     flags: { "--filter=": runs },

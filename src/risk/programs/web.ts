@@ -11,7 +11,7 @@ import { brief, isLiteral, UNKNOWN, WORDS } from "../value.ts";
 const BODIES = ["-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json"];
 const UPLOADS = ["-F", "--form", "--form-string", "-T", "--upload-file"];
 /** Searches that take their query in the body of a request. */
-const SEARCH = /\/(_search|_count|_cluster\/allocation\/explain|api\/v1\/(query|query_range|series))(\?|$)/;
+const SEARCH = /(?<!\/_\w+)\/(_search|_count|_cluster\/allocation\/explain|api\/v1\/(query|query_range|series))$/;
 
 function sendsFile(call: Call, file: string): void {
   read(call, file);
@@ -71,7 +71,8 @@ const curl: Rule = (call, operands) => {
       );
   for (const url of urls) {
     const method = methods.find((each) => !/^(GET|HEAD|OPTIONS)$/.test(each)) ?? implied;
-    const isSearch = method === "POST" && SEARCH.test(url) && !call.has(...UPLOADS) && bodies.every(isLiteral);
+    const isSearch =
+      method === "POST" && SEARCH.test(url.replace(/[?#].*/s, "")) && !call.has(...UPLOADS) && bodies.every(isLiteral);
     gradeRequest(call, { method: isSearch ? "GET" : method, url, headers, data });
     if (/^(\w+:\/\/)?[^/]*\[\w+-\w+/.test(url)) call.note("high", "sends requests to a range of hosts");
     if (call.has("-O", "--remote-name"))
@@ -126,6 +127,8 @@ export const web: Family = {
       --tlsv1.2 --tlsv1.3 --tlsv1.1 --tlsv1 --tls-max= --ciphers= --max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --retry-connrefused --retry-all-errors
       --max-redirs= --write-out= --header= --request= --user-agent= --referer= --user= --range= --output= --output-dir= --create-dirs --remote-name --url= --url-query=
       --cacert= --capath= --cert= --key= --noproxy= --no-progress-meter --progress-bar --no-keepalive --path-as-is --limit-rate= --interface= --unix-socket= --proto= --basic
+      --tcp-nodelay --tcp-fastopen --no-alpn --no-npn --ssl-no-revoke --no-sessionid --keepalive-time= --raw --tr-encoding --http0.9 --cert-type= --key-type= --cert-status
+      --pinnedpubkey= --curves= --speed-limit= --speed-time= --local-port= --ignore-content-length --disable --parallel -Z -V --show-headers --ntlm --negotiate --anyauth
       --digest --oauth2-bearer= --trace-time --max-filesize= ${[...BODIES, ...UPLOADS].join("= ")}=`,
     flags: {
       "-D= -c= --dump-header= --cookie-jar= --trace= --trace-ascii= --stderr=": writes,

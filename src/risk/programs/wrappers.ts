@@ -11,7 +11,6 @@ import {
   high,
   moreThan,
   on,
-  reads,
   secret,
   when,
   wraps,
@@ -20,11 +19,9 @@ import {
 import type { Family, Rule, Spec } from "../program/spec.ts";
 import { checkAssignment } from "../shell/environment.ts";
 import { splitWords } from "../shell/split.ts";
-import { isUnknown, UNKNOWN, WORD, WORDS } from "../value.ts";
+import { isUnknown, WORD, WORDS } from "../value.ts";
 import { dumpsVariables } from "./builtins.ts";
 import { runInput } from "./shells.ts";
-
-const MAX_ITEMS = 200;
 
 /** Runs `NAME=value... command`, as env and sudo take it. */
 function wrapWithVariables(call: Call, words: string[], nesting: Nesting, bare: Rule): void {
@@ -76,62 +73,10 @@ const su: Rule = (call, operands) => {
     call.note("high", "passes arguments to a shell");
 };
 
-/** The items in a command's input, as arguments. */
-function items(call: Call, byLine: boolean): string[] {
-  const input = call.has("-a", "--arg-file") ? UNKNOWN : (call.stdin ?? UNKNOWN);
-  const delimiter = call.value("-d", "--delimiter")?.replace("\\n", "\n");
-  const plain = input.replace(/["'\\]/g, "");
-  const found = plain
-    .split(delimiter ?? (byLine ? /\s*[\n\0]\s*/ : /[\s\0]+/))
-    .map((item) => item.trim())
-    .filter((item) => item !== "");
-  const listed = [...new Set(found)].map((item) => item.replace(/[\ufdd0\ufdd4]/g, byLine ? UNKNOWN : WORDS));
-  return listed.length > MAX_ITEMS ? [...listed.slice(0, MAX_ITEMS), WORDS] : listed;
-}
-
-const xargs: Rule = (call, operands) => {
-  const words = operands.length > 0 ? operands : ["echo"];
-  const own = call.args.slice(0, call.args.length - operands.length);
-  const marker = call.value("-I", "-i", "--replace") ?? (call.has("-i", "--replace") ? "{}" : undefined);
-  const nesting = { own, stdin: undefined };
-  if (marker === undefined) {
-    const given = items(call, false);
-    call.wrap([...words, ...given], nesting);
-    // In batches, an item can stand where another stood in the whole list.
-    if (given.length > 1 && call.has("-n", "-L", "-l", "--max-args", "--max-lines")) {
-      for (const item of given.slice(1)) call.wrap([...words, item], nesting);
-    }
-  } else {
-    const lines = items(call, true);
-    for (const item of lines.length > 0 ? lines : [UNKNOWN])
-      call.wrap(
-        words.map((word) => word.replaceAll(marker, () => item)),
-        nesting,
-      );
-  }
-  call.prints(UNKNOWN);
-};
-
-const parallel: Rule = (call, operands) => {
-  const split = operands.findIndex((word) => /^:::/.test(word));
-  const script = operands.slice(0, split < 0 ? undefined : split).join(" ");
-  const listed = operands[split] === ":::" && !operands.slice(split + 1).some((word) => /^:::/.test(word));
-  const given = split < 0 ? items(call, true) : listed ? operands.slice(split + 1) : [UNKNOWN];
-  if (/\{=/.test(script)) call.note("high", "runs Perl code on each item");
-  for (const item of given) {
-    const quoted = script === "" ? item : `'${item.replaceAll("'", "")}'`;
-    call.wrapScript(
-      /\{[\d./#%]*\}/.test(script) ? script.replace(/\{[\d./#%]*\}/g, () => quoted) : `${script} ${quoted}`,
-      { stdin: undefined },
-    );
-  }
-  call.prints(UNKNOWN);
-};
-
 /** Runs its operands from `start` on; with `pidFlags`, changes a running process instead. */
 function tuner(options: string, pidFlags: string, start: number): Spec {
   const changes = (call: Call, operands: string[]): boolean =>
-    operands.length > 1 || call.has("-c", "-n", "--class", "--classdata");
+    operands.length > 1 || (call.name === "ionice" && call.has("-c", "-n", "--class", "--classdata"));
   return {
     options: `${options} ${pidFlags}`,
     stopAt: 1,
@@ -236,19 +181,6 @@ export const wrappers: Family = {
       if (words[0] === "-c" || words[0] === "--command") call.wrapScript(words[1] ?? "");
       else call.wrap(words);
     },
-  }),
-  xargs: () => ({
-    options: `-0 -r -t -x -I= -i? -n= -L= -l? -P= -d= -s= -E= -e? --null --no-run-if-empty --verbose --exit --replace? --max-args= --max-lines?
-      --max-procs= --delimiter= --max-chars=`,
-    flags: { "-a= --arg-file=": reads },
-    stopAt: 1,
-    does: xargs,
-  }),
-  parallel: () => ({
-    options:
-      "-j= -P= -k -0 -u -v -n= -N= --jobs= --keep-order --tag --bar --eta --will-cite --line-buffer --timeout= --halt=",
-    stopAt: 1,
-    does: parallel,
   }),
   chroot: () => ({
     options: "--userspec= --groups= --skip-chdir",

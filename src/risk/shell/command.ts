@@ -68,7 +68,7 @@ function walkOnce(node: Command, frame: Frame): string {
   const streams = redirects.length > 0 ? applyRedirects(redirects, frame, last?.pos) : undefined;
   if (!name || !last || words.length === 0) return streams ? UNKNOWN : "";
   const text = frame.source.slice(name.pos, last.end);
-  const inner = streams ? { ...frame, stdin: streams.stdin } : frame;
+  const inner = streams ? { ...frame, stdin: streams.stdin, captured: frame.captured || streams.diverted } : frame;
   const output =
     prefix.length > 0 ? frame.scope.with(prefix, () => invoke(words, text, inner)) : invoke(words, text, inner);
   return streams?.diverted ? `${output}${/^[\ufdd0\ufdd4]$/.test(output) ? "" : UNKNOWN}` : output;

@@ -52,6 +52,8 @@ export function checkAssignment(frame: Frame, { name, value, text, exported }: A
 function isHarmless(name: string, value: string, exported: boolean): boolean {
   if (name.endsWith("PAGER")) return /^(cat|less|more|)$/.test(value);
   if (name === "PATH") return value.split(":").every((folder) => SYSTEM_FOLDER.test(folder));
+  if (name === "PGOPTIONS") return /^(-c ?(\w+_timeout=\w+|default_transaction_read_only=on) ?)+$/.test(value);
+  if (name === "DOCKER_HOST") return /^unix:\/\/\/(var\/)?run\/[\w/.\ufdd7-]+$/.test(value);
   if (name === "TMPDIR") return /^\/(var\/)?tmp\/?$/.test(value);
   return HARMLESS.test(name) || (!exported && !POTENT.test(name));
 }

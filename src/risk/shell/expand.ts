@@ -124,7 +124,7 @@ export function substitute(
   frame: Frame,
   stdin?: string,
 ): string {
-  if (part.script) return walkScript(part.script, deeper(frame, { scope: frame.scope.fork(), stdin }));
+  if (part.script) return walkScript(part.script, deeper(frame, { scope: frame.scope.fork(), stdin, captured: true }));
   flag(frame, part.text, "high", "cannot be read as a command");
   return UNKNOWN;
 }

@@ -67,7 +67,7 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
       return walk(node.body, { ...frame, scope: scope.fork() });
     case "Redirected": {
       const { stdin, diverted } = applyRedirects(node.redirects, frame);
-      return walk(node.command, { ...frame, stdin }) + (diverted ? UNKNOWN : "");
+      return walk(node.command, { ...frame, stdin, captured: frame.captured || diverted }) + (diverted ? UNKNOWN : "");
     }
     case "AndOr":
       return walkAndOr(node, frame);
@@ -133,7 +133,14 @@ function walkPipeline({ commands, operators }: Pipeline, frame: Frame): string {
   for (const [index, command] of commands.entries()) {
     frame.report.spend(frame.scope.size / 100);
     const bounded = frame.bounded || index < lastBound;
-    stdin = walk(command, { ...frame, scope: frame.scope.fork(), stdin, bounded, forked: true });
+    stdin = walk(command, {
+      ...frame,
+      scope: frame.scope.fork(),
+      stdin,
+      bounded,
+      forked: true,
+      captured: frame.captured || index < commands.length - 1,
+    });
     if (operators[index] === "|&") stdin += UNKNOWN;
   }
   return stdin ?? "";
