@@ -190,3 +190,16 @@ describe("stopping", () => {
     expect(result.exit_code).toBeUndefined();
   });
 });
+
+test.runIf(process.platform === "linux")("a stopped script starts no next step in a subshell", async () => {
+  const box = sandbox();
+  // Like ping, it ends with a status of its own when interrupted, which tells a shell to carry on.
+  box.write("calm.sh", "#!/bin/bash\ntrap 'exit 0' INT\necho > $1\nwhile :; do sleep 0.02; done\n", { mode: 0o755 });
+  const command = "(./calm.sh a; touch next) | bash -c './calm.sh b; touch next'";
+  const cancel = new AbortController();
+  const calling = (await box.runtime()).call("shell", { command }, { ...approve, signal: cancel.signal });
+  await Promise.all(["a", "b"].map((name) => written(join(box.cwd, name))));
+  cancel.abort();
+  expect((await calling).fault).toBe("cancelled");
+  expect(existsSync(join(box.cwd, "next"))).toBe(false);
+});

@@ -34,6 +34,10 @@ export class ProcessTree implements Tree<ProcessInfo> {
     return found;
   }
 
+  argv({ pid }: ProcessInfo): string[] {
+    return procFile(String(pid), "cmdline").split("\0");
+  }
+
   send(signal: string, members: ProcessInfo[]): void {
     for (const { pid } of members) {
       try {
@@ -47,14 +51,15 @@ export class ProcessTree implements Tree<ProcessInfo> {
 
 function listFromProc(): ProcessInfo[] {
   return readdirSync("/proc").flatMap((entry) => {
-    const [, name = "", state, parent, session] = /^\d+ \((.*)\) (\S) (\d+) \d+ (\d+)/s.exec(statOf(entry)) ?? [];
+    const [, name = "", state, parent, session] =
+      /^\d+ \((.*)\) (\S) (\d+) \d+ (\d+)/s.exec(procFile(entry, "stat")) ?? [];
     return state && state !== "Z" ? { pid: Number(entry), parent: Number(parent), session: Number(session), name } : [];
   });
 }
 
-function statOf(entry: string): string {
+function procFile(entry: string, name: string): string {
   try {
-    return /^\d/.test(entry) ? readFileSync(`/proc/${entry}/stat`, "latin1") : "";
+    return /^\d/.test(entry) ? readFileSync(`/proc/${entry}/${name}`, "latin1") : "";
   } catch {
     return ""; // It ended between the listing and the read.
   }
