@@ -110,6 +110,7 @@ describe("allow rules", () => {
       { rules: ["rm /srv/cache/*", "kubectl rollout restart *"].map((command) => ({ action: "allow", command })) },
       {
         "rm /srv/cache/a.tmp": "allow",
+        "rm /srv/cache/.?/app/data.db": "ask",
         "rm /srv/cache/../app/data.db": "ask",
         "rm /srv/cache/a /srv/app/b": "ask",
         "kubectl rollout restart deploy/web -n shop": "allow",
@@ -171,6 +172,7 @@ describe("ask and deny rules", () => {
         "sudo sh -c 'kubectl delete pod a'": "deny",
         "git push origin main --force": "deny",
         "cat /srv/customers/a.csv": "deny",
+        "cat /srv//x/../customers/a.csv": "deny",
         "kubectl get pods": "allow",
         "echo kubectl delete": "allow",
         "cat /etc/hosts": "allow",

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, normalize } from "node:path";
 import type { Part } from "../../core/verdict.ts";
 import { matchesWildcard } from "../../core/wildcard.ts";
 
@@ -21,6 +21,9 @@ const TRANSPARENT = new Set([
   "ssh",
 ]);
 
+/** `/tmp/cache/*` must not cover `/tmp/cache/../../etc`, nor `.?` or `.*`, which older shells expand to `..`. */
+const MAY_CLIMB = /(^|\/)\.(\.(\/|$)|\.?[*?[])/;
+
 /** The narrow reading, for allow rules: word for word, and a last `*` takes any further words. */
 export function coversExactly(pattern: string[], { words, wrappers = [] }: Part): boolean {
   if (!words) return false;
@@ -35,8 +38,7 @@ function fits(pattern: string[], words: Words): boolean {
   if (open ? words.length < pattern.length - 1 : words.length !== pattern.length) return false;
   return words.every((word, index) => {
     const wanted = pattern[index] ?? "*";
-    // `/tmp/cache/*` must not cover `/tmp/cache/../../etc`.
-    return word !== null && (word === wanted || (!/(^|\/)\.\.(\/|$)/.test(word) && matchesWildcard(wanted, word)));
+    return word !== null && (word === wanted || (!MAY_CLIMB.test(word) && matchesWildcard(wanted, word)));
   });
 }
 
@@ -52,7 +54,7 @@ function mentionedIn([program = "", ...wanted]: string[], [name, ...args]: Words
   if (!matchesWildcard(basename(program), basename(name))) return "no";
 
   const known = args.filter((arg) => arg !== null);
-  const spellings = known.flatMap((arg) => [arg, ...pieces(arg)]);
+  const spellings = known.flatMap((arg) => [arg, normalize(arg), ...pieces(arg)]);
   const has = (word: string): boolean => word === "*" || spellings.some((arg) => matchesWildcard(word, arg));
   if (wanted.every((word) => has(word) || (pieces(word).length > 0 && pieces(word).every(has)))) return "yes";
   if (known.length === args.length) return "no";

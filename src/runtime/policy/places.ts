@@ -28,12 +28,17 @@ export function routeOf({ host, wrappers = [] }: Part, start: Place, settings: S
   return { through, changes: logins.length > 0 ? hops : through, isStrange: known.length === 0 };
 }
 
-/** What rules may call a place: its name and those of its groups. */
-export function namesOf(place: Place, { ssh }: Settings): string[] | null {
-  if (place === null) return null;
-  if (place === undefined) return ["local"];
-  const groups = Object.entries(ssh.groups).filter(([, members]) => members.some((name) => isSame(name, place)));
-  return [place, ...groups.map(([name]) => name)];
+/** Gives what rules may call a place: its name and those of its groups. */
+export function namer({ ssh }: Settings): (place: Place) => string[] | null {
+  const groupsOf = new Map<string, string[]>();
+  for (const [group, members] of Object.entries(ssh.groups)) {
+    for (const key of members.map((name) => name.toLowerCase()))
+      groupsOf.set(key, [...(groupsOf.get(key) ?? []), group]);
+  }
+  return (place) => {
+    if (place === null) return null;
+    return place === undefined ? ["local"] : [place, ...(groupsOf.get(place.toLowerCase()) ?? [])];
+  };
 }
 
 /** The known hosts that an ssh destination means: by alias, else all that have it as their configured address. */

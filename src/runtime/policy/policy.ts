@@ -3,7 +3,7 @@ import type { Target } from "../../core/plan.ts";
 import { atLeast, type Decision, type Mode, type Risk, stricterMode } from "../../core/risk.ts";
 import type { Part, Verdict } from "../../core/verdict.ts";
 import type { Match } from "./command-pattern.ts";
-import { namesOf, type Place, routeOf } from "./places.ts";
+import { namer, type Place, routeOf } from "./places.ts";
 import { type CompiledRule, compileRules, matchRule } from "./rules.ts";
 
 export interface Question {
@@ -39,10 +39,12 @@ const ASKS_FROM: Record<Exclude<Mode, "readonly">, Risk> = { strict: "medium", b
 export class Policy {
   readonly #settings: Settings;
   readonly #rules: CompiledRule[];
+  readonly #namesOf: ReturnType<typeof namer>;
 
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#rules = compileRules(settings);
+    this.#namesOf = namer(settings);
   }
 
   /** A host's mode replaces the configured one, but is never looser than `--mode` or the caller's. */
@@ -85,7 +87,7 @@ export class Policy {
 
     const context = part.context === "" ? (target.context ?? null) : part.context;
     const matchesAt = (places: Place[], rule: CompiledRule): Match[] =>
-      places.map((each) => matchRule(rule, { tool, part, context, hostNames: namesOf(each, this.#settings) }));
+      places.map((each) => matchRule(rule, { tool, part, context, hostNames: this.#namesOf(each) }));
     // The output and job tools have no effects, and answer only to rules that name them.
     const rules = verdict.parts.length > 0 ? this.#rules : this.#rules.filter((rule) => rule.tools);
 
