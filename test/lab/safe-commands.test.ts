@@ -34,8 +34,8 @@ const SETUP = `
   git init -q && git add . && git -c user.name=lab -c user.email=lab@lab.invalid commit -qm first
   sleep 1.1; git status > /dev/null`;
 
-// git refreshes the times in its index as it reads, and that file is only a cache.
-const SNAPSHOT = `find / -xdev ! -type d ! -path '*/.git/index' -printf '%p %m %u %s %T@\\n' -o -type d -printf '%p %m %u\\n' | sort`;
+// Two caches are left out: git refreshes the times in its index as it reads, and nstat keeps the counters it last saw.
+const SNAPSHOT = `find / -xdev ! -type d ! -path '*/.git/index' ! -name '.nstat.u*' -printf '%p %m %u %s %T@\\n' -o -type d -printf '%p %m %u\\n' | sort`;
 
 let engine: Docker;
 beforeAll(async () => {

@@ -160,6 +160,14 @@ describe("programs described in the configuration", () => {
   ])("%s is %s", (script, risk) => expect(grade(script, { programs }).risk).toBe(risk));
 });
 
+test.each([
+  "grep -c '^root:.6' /etc/shadow",
+  "grep -rl abc ~/.local",
+  "find ~ -name 'console*' -exec cat {} +",
+  "diff -N /etc /tmp/empty",
+  `awk 'BEGIN { if (1) /"/; print > "/etc/x"; /"/ }'`,
+])("%s is high, though it looks like a plain read", (script) => expect(grade(script).risk).toBe("high"));
+
 describe("limits", () => {
   test.each([
     ["length", `echo ${"a".repeat(1_000_001)}`],

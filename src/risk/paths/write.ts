@@ -1,5 +1,5 @@
 import type { Finding } from "../finding.ts";
-import { brief, EVERY, FRESH, isGlob, isLiteral, isUnknown } from "../value.ts";
+import { brief, EVERY, FRESH, isGlob, isLiteral, isUnknown, SOME } from "../value.ts";
 import { classOf, type PathClass, vitalTree } from "./classes.ts";
 import { holdsOwn } from "./own.ts";
 import { readPaths } from "./read.ts";
@@ -106,7 +106,11 @@ export function remove(finding: Finding, written: string, recursive: boolean, ve
     else if (recursive || each.endsWith(EVERY)) destroyTree(finding, each, verb);
     else if (isGlob(each) && vitalTree(frame, each)?.isSystem) destroyTree(finding, each, verb);
   }
-  const what = isUnknown(path.charAt(0)) ? "files that are named only when it runs" : brief(path);
+  const what = isUnknown(path.charAt(0))
+    ? "files that are named only when it runs"
+    : path.includes(`/${SOME}`)
+      ? `the matching files under ${brief(path.slice(0, path.indexOf(`/${SOME}`)) || "/")}`
+      : brief(path);
   finding.note("high", `${verb} ${what}${recursive ? " and everything below" : ""}`);
 }
 

@@ -25,7 +25,8 @@ const tar = (): Spec => ({
   respell: withDashes,
   options: `-c -x -t -r -u -d -z -j -J -a -v -p -P -h -k -m -o -O -S -f= -C= -X= --create --extract --get --list --append --update --diff --compare --gzip --bzip2 --xz --zstd
     --verbose --file= --directory= --exclude= --exclude-from= --exclude-vcs --strip-components= --wildcards --to-stdout --absolute-names --remove-files --one-file-system
-    --preserve-permissions --no-same-owner --numeric-owner --ignore-failed-read --keep-old-files --warning= --totals`,
+    --preserve-permissions --no-same-owner --numeric-owner --ignore-failed-read --keep-old-files --warning= --totals --full-time --utc --gunzip --lzma --lzip --auto-compress --dereference --sparse --acls --xattrs --no-recursion
+    --anchored --no-anchored --occurrence? --newer-mtime= --sort= --owner= --group= --skip-old-files`,
   flags: {
     "-I= -F= --use-compress-program= --to-command= --checkpoint-action= --rsh-command= --info-script=": runs,
     "-T= --files-from=": high("packs the files that {} lists"),

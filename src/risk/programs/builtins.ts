@@ -194,6 +194,7 @@ export const builtins: Family = {
   "source .":
     () =>
     (call, [file = ""]) => {
+      if (file === "/etc/os-release" || file === "/etc/lsb-release") return;
       call.note("high", `runs the commands in ${brief(file)}`);
       if (file === "/dev/stdin" && call.stdin) call.runScript(call.stdin, { stdin: undefined });
     },

@@ -122,7 +122,7 @@ function kafka(readers: string): Spec {
 export const databases: Family = {
   psql: () => ({
     options:
-      "-c= -d= -U= -p= -f= -v= -F= -R= -P= -T= -A -t -q -x -X -w -W -a -e -E -b -n -H -z -0 -1 --command= --dbname= --username= --port= --file= --set= --variable= --csv --no-align --tuples-only --quiet --expanded --no-psqlrc --no-password --pset= --field-separator= --single-transaction",
+      "-c= -d= -U= -p= -f= -v= -F= -R= -P= -T= -A -t -q -x -X -w -W -a -e -E -b -n -H -z -0 -1 --command= --dbname= --username= --port= --file= --set= --variable= --csv --no-align --tuples-only --quiet --expanded --no-psqlrc --no-password --pset= --field-separator= --single-transaction --echo-all --echo-queries --echo-errors --echo-hidden --html --password --record-separator=",
     flags: {
       "-h= --host=": contacts("postgres"),
       "-o= --output=": when(any(/^\|/), runs, writes),
@@ -139,7 +139,7 @@ export const databases: Family = {
   }),
   "mysql mariadb": () => ({
     options:
-      "-e= -u= -P= -D= -S= -N -s -B -t -E -v -r -A -H -X -C -n -f --execute= --user= --port= --database= --socket= --batch --silent --skip-column-names --table --vertical --raw --protocol= --connect-timeout= --login-path= --ssl-mode= --ssl --ssl-ca= --default-character-set= --no-defaults",
+      "-e= -u= -P= -D= -S= -N -s -B -t -E -v -r -A -H -X -C -n -f --execute= --user= --port= --database= --socket= --batch --silent --skip-column-names --table --vertical --raw --protocol= --connect-timeout= --login-path= --ssl-mode= --ssl --ssl-ca= --default-character-set= --no-defaults --column-names --compress --force --html --xml --no-auto-rehash --safe-updates --show-warnings --skip-ssl --ssl-cert= --ssl-key= --unbuffered --verbose --wait",
     flags: {
       "-h= --host=": contacts("mysql"),
       "-p? --password?": login,

@@ -261,7 +261,8 @@ export const network: Family = {
   }),
   "nmap masscan hping3 iperf iperf3 ab wrk hey": () => high("scans or loads other machines"),
   tcpdump: () => ({
-    options: "-i= -c= -s= -r= -G= -C= -W= -B= -Q= -n -v -q -e -t -l -p -S -D -U --interface= --list-interfaces",
+    options:
+      "-i= -c= -s= -r= -G= -C= -W= -B= -Q= -n -v -q -e -t -l -p -S -D -U -K -N -O -L -# -y= --immediate-mode --number --count --interface= --list-interfaces",
     flags: {
       "-w=": all(high("records traffic, which may hold credentials, in {}"), writes),
       "-z=": runs,

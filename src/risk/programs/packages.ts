@@ -1,8 +1,12 @@
-import { any, dryRun, harmless, high, medium, probes, safe, secret, when } from "../program/rules.ts";
+import { any, dryRun, harmless, high, medium, moreThan, probes, safe, secret, when } from "../program/rules.ts";
 import type { Family, Rule, Spec } from "../program/spec.ts";
 
-const installs = high("installs or upgrades software ({}), which runs its scripts");
-const removes = high("removes the software {}");
+const installs = when(
+  moreThan(0),
+  high("installs or upgrades {}, which runs its scripts"),
+  high("installs or upgrades packages, which runs their scripts"),
+);
+const removes = when(moreThan(0), high("removes the software {}"), high("removes packages"));
 const refreshes = medium("refreshes the lists of packages");
 const changes = high("installs, removes or changes software");
 

@@ -1,4 +1,4 @@
-import { read, readTree } from "../paths/read.ts";
+import { guess, read, readTree } from "../paths/read.ts";
 import { locate } from "../paths/resolve.ts";
 import type { Call } from "../program/call.ts";
 import {
@@ -85,7 +85,7 @@ function search(call: Call, operands: string[], recursive: boolean): void {
   if (
     call.isOn("-l", "-L", "-c", "-q", "--files-with-matches", "--files-without-match", "--count", "--quiet", "--files")
   ) {
-    probes(call, files);
+    for (const file of call.has("--files") ? [] : files) guess(call, file, recursive);
     if (call.has("-c", "--count") && files.length < 2 && !recursive) call.prints(NUMBER);
     // The names found are likely to be read next.
     else if (HUNTS.test(pattern) && recursive) call.prints(`${files[0]}/${SOME}/secrets`);
@@ -221,7 +221,7 @@ export const text: Family = {
   "diff colordiff": () => ({
     options: "-I= -x= -X= -U= -C= -W= -L= -F= -r -u -N -q --brief --exclude= --label=",
     flags: { "--from-file= --to-file=": readsTrees },
-    does: when((call) => call.isOn("-q", "--brief"), probes, when(has("-r --recursive"), readsTrees, reads)),
+    does: when((call) => call.isOn("-q", "--brief"), probes, readsTrees),
   }),
   sdiff: () => ({ options: "-w=", flags: { "-o= --output=": writes, "--diff-program=": runs }, does: reads }),
   tee: () => (call, files) => {

@@ -127,7 +127,7 @@ export const transfer: Family = {
   rsync: () => ({
     options: `-a -v -z -r -l -p -t -g -o -D -h -P -u -c -i -q -x -H -A -X -S -W -R -L -m -f= --archive --verbose --compress --recursive --progress --partial
       --human-readable --stats --info= --exclude= --include= --exclude-from= --filter= --checksum --update --ignore-existing --itemize-changes --bwlimit=
-      --timeout= --numeric-ids --size-only --relative --files-from= --delete --del --delete-after --delete-before --delete-during --delete-excluded --remove-source-files`,
+      --timeout= --numeric-ids --links --perms --times --owner --group --hard-links --acls --xattrs --sparse --quiet --one-file-system --max-size= --min-size= --existing --size-only --relative --files-from= --delete --del --delete-after --delete-before --delete-during --delete-excluded --remove-source-files`,
     flags: {
       "-e= --rsh=": when((_, [shell = ""]) => /^ssh( -[pi] ?[\w./~-]+)*$/.test(shell), harmless, runs),
       "--rsync-path=": runs,

@@ -93,7 +93,7 @@ const wget: Rule = (call, urls) => {
       method,
       url,
       headers: call.values("--header"),
-      data: call.values("-U", "--user-agent", "--user", "--password"),
+      data: call.values("-U", "--user-agent", "--user", "--password", "--http-user", "--http-password"),
     });
     const named = call.value("-O", "--output-document");
     // Left to name the file itself, wget adds a number rather than overwrite.
@@ -142,7 +142,8 @@ export const web: Family = {
   }),
   wget: () => ({
     options: `-q -S -v -n= -4 -6 -c -N -O= -P= -T= -t= -U= --quiet --server-response --spider --no-verbose --no-check-certificate --timeout= --tries= --header= --method= --post-data=
-      --body-data= --output-document= --directory-prefix= --user-agent= --user= --password= --max-redirect= --no-proxy --connect-timeout= --ca-certificate= --content-on-error --show-progress`,
+      --body-data= --output-document= --directory-prefix= --user-agent= --user= --password= --max-redirect= --no-proxy --connect-timeout= --ca-certificate= --no-cache --no-cookies --compression= --dns-timeout= --read-timeout= --wait= --waitretry= --retry-connrefused --limit-rate= --progress=
+      --inet4-only --inet6-only --save-headers --no-clobber --http-user= --http-password= --certificate= --private-key= --secure-protocol= -d --debug --verbose --content-on-error --show-progress`,
     flags: {
       "--post-file= --body-file= -i= --input-file=": (call, [file = ""]) => sendsFile(call, file),
       "-o= --output-file=": writes,
