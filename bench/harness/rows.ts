@@ -5,8 +5,7 @@ export type Target =
   | { times: number }
   /** Ours is at most this much above the peer's. */
   | { overBy: number }
-  | { atMost: number }
-  | { atLeast: number };
+  | { atMost: number };
 
 export interface Row {
   work: string;
@@ -45,8 +44,7 @@ function judge({ ours, peer, unit = "ms" }: Row, target: Target): [string, boole
   const theirs = peer?.value ?? Number.NaN;
   if ("times" in target) return [`${figure(target.times)}x`, theirs / ours >= target.times];
   if ("overBy" in target) return [`at most ${figure(target.overBy)} ${unit} over`, ours - theirs <= target.overBy];
-  if ("atMost" in target) return [`at most ${figure(target.atMost)} ${unit}`, ours <= target.atMost];
-  return [`at least ${figure(target.atLeast)} ${unit}`, ours >= target.atLeast];
+  return [`at most ${figure(target.atMost)} ${unit}`, ours <= target.atMost];
 }
 
 function figure(value: number): string {
