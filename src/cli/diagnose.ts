@@ -8,7 +8,9 @@ import { newId } from "../core/id.ts";
 import { writeRecord } from "../core/state-files.ts";
 import { checkPrograms } from "../exec/local/doctor.ts";
 import { checkHosts } from "../exec/ssh/doctor.ts";
+import { checkRules } from "../runtime/policy/doctor.ts";
 import type { Runtime } from "../runtime/types.ts";
+import { loadEverything } from "../setup/toolbox.ts";
 import { checkServices } from "../tools/services/doctor.ts";
 
 /** Every check of `opsbelt doctor`, redacted. */
@@ -17,6 +19,10 @@ export async function diagnose(runtime: Runtime, signal: AbortSignal): Promise<C
   const detail = `${settings.configFile ?? "none, so the defaults apply"}; mode ${runtime.mode}`;
   const groups = await Promise.all([
     { subject: "configuration", state: "ok", detail } as const,
+    checkRules(
+      settings,
+      [...(await loadEverything()), ...runtime.tools()].map(({ name }) => name),
+    ),
     checkState(settings),
     checkPrograms(settings, signal),
     checkHosts(settings, ssh, signal),

@@ -88,3 +88,10 @@ test("risk grades an unquoted command as it was typed", async () => {
   expect((await box.cli(["risk", "df", "-h"])).stdout).toContain("df -h: ");
   expect((await box.cli(["risk", "--", "sh", "-c", "systemctl restart nginx"])).stdout).toContain("restarts");
 });
+
+test("doctor finds a rule that a misspelt name keeps from applying", async () => {
+  const config = { rules: [{ action: "deny", tools: ["shel", "git_*"], hosts: ["local"] }] };
+  const { code, stdout } = await sandbox({ env: { PATH: "/nowhere" }, config }).cli(["doctor"]);
+  expect(code).toBe(1);
+  expect(stdout.match(/^FAIL.*/gm)).toEqual(['FAIL  rule 1: "shel" matches none of the tools. Did you mean "shell"?']);
+});

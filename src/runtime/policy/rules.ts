@@ -46,7 +46,7 @@ export function matchRule(rule: CompiledRule, { tool, part, hostNames, context }
   return matches.includes("no") ? "no" : matches.includes("maybe") ? "maybe" : "yes";
 }
 
-function matchNames(patterns: string[] | undefined, names: string[] | null): Match {
+export function matchNames(patterns: string[] | undefined, names: string[] | null): Match {
   if (!patterns) return "yes";
   if (names === null) return "maybe";
   const lower = patterns.map((pattern) => pattern.toLowerCase());
