@@ -57,7 +57,8 @@ export function readAwk(program: string): AwkEffects {
       effects.commands.push(...stringAt(index + 2));
     } else if (token === "ENVIRON") effects.readsEnvironment = true;
     else if (token === "|") {
-      effects.harm = "pipes to or from another program";
+      const sorts = /^"sort[\w ,-]*"$/.test(all[index + 1] ?? "") && /^[;}\n]$/.test(all[index + 2] ?? ";");
+      if (!sorts) effects.harm = "pipes to or from another program";
       effects.commands.push(...stringAt(all[index + 1] === "getline" ? index - 1 : index + 1));
     } else if ((token === ">" || token === ">>") && printDepth === depth) {
       const [file] = stringAt(index + 1);
