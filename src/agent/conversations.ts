@@ -5,6 +5,7 @@ import { codeOf, OpsbeltError } from "../core/errors.ts";
 import { isId } from "../core/id.ts";
 import { namesIn } from "../core/state-files.ts";
 import { clip } from "../core/text.ts";
+import { parseJson } from "./json.ts";
 import { lockConversation } from "./lock.ts";
 import { type JournalRecord, textOf } from "./records.ts";
 import type { Conversation, ConversationSummary, TranscriptEntry } from "./transcript.ts";
@@ -61,7 +62,7 @@ export class ConversationStore {
   records(id: string): JournalRecord[] {
     this.summary(id);
     const [, ...lines] = readFileSync(this.fileOf(id), "utf8").split("\n");
-    return lines.flatMap((line) => parseLine<JournalRecord>(line) ?? []);
+    return lines.flatMap((line) => parseJson<JournalRecord>(line) ?? []);
   }
 
   fileOf(id: string): string {
@@ -78,7 +79,7 @@ export class ConversationStore {
   #header(id: string): ConversationSummary | undefined {
     if (!isId(ID_PREFIX, id)) return undefined;
     try {
-      const header = parseLine<ConversationSummary & { v: number }>(firstLine(this.fileOf(id)));
+      const header = parseJson<ConversationSummary & { v: number }>(firstLine(this.fileOf(id)));
       if (header?.v !== FORMAT_VERSION) return undefined;
       const { title, model, created } = header;
       return { id, title, model, created, updated: statSync(this.fileOf(id)).mtime.toISOString() };
@@ -96,13 +97,5 @@ function firstLine(file: string): string {
     return head.toString("utf8", 0, readSync(descriptor, head)).split("\n", 1)[0] ?? "";
   } finally {
     closeSync(descriptor);
-  }
-}
-
-function parseLine<Parsed>(line: string): Parsed | undefined {
-  try {
-    return line ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -15,6 +15,7 @@ import { text as readText } from "node:stream/consumers";
  *   { ..., hang: true }                                    the reply starts and never ends
  *   { ..., gapMs }                                         a pause between the words
  *   { status, message, headers }                           an HTTP error
+ *   { raw, type }                                          exactly this body
  */
 export async function startMockModel(script) {
   const requests = [];
@@ -28,6 +29,7 @@ export async function startMockModel(script) {
       if (next === undefined) throw new Error(`the script has no step ${seen.index + 1}`);
       const step = typeof next === "function" ? await next(seen) : next;
       if (step.status) refuse(response, step);
+      else if (step.raw) response.writeHead(200, { "content-type": step.type ?? "text/event-stream" }).end(step.raw);
       else await reply(response, typeof step === "string" ? { text: step } : step, seen);
     } catch (error) {
       refuse(response, { status: 400, message: `Mock model: ${error.message}` });
@@ -69,13 +71,16 @@ function summarize(body, headers, index) {
 
 function checkOrder(messages) {
   let open = [];
+  let before = "";
   for (const message of [...messages, { role: "end" }]) {
     if (message.role === "tool") {
       if (open.shift() !== message.tool_call_id) throw new Error("a result answers no call");
     } else {
       if (open.length > 0) throw new Error("a call has no result");
+      if (message.role === "user" && before === "tool") throw new Error("unexpected role 'user' after role 'tool'");
       open = (message.tool_calls ?? []).map(({ id }) => id);
     }
+    before = message.role;
   }
   const ids = messages.flatMap(({ tool_call_id: id }) => id ?? []);
   if (new Set(ids).size < ids.length) throw new Error("two calls have one id");

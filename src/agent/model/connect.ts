@@ -42,8 +42,15 @@ export async function connect(choice: ModelChoice, env: Env): Promise<Connection
     }
     default: {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      const fetch = (await import("./dialects.ts")).evenedOut(shared.fetch);
       // It files a Gemini thought signature under this name, and sends back only those filed under "google".
-      const server = createOpenAICompatible({ ...shared, name: "google", apiKey: choice.apiKey, includeUsage: true });
+      const server = createOpenAICompatible({
+        baseURL,
+        fetch,
+        name: "google",
+        apiKey: choice.apiKey,
+        includeUsage: true,
+      });
       return { model: server.chatModel(id), obeysToolChoice: false };
     }
   }

@@ -1,7 +1,9 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
 import { newId } from "../../core/id.ts";
+import { parseJson } from "../json.ts";
 import type { ProviderData, ReplyPart, RequestedCall } from "../records.ts";
 import type { Usage } from "../transcript.ts";
+import { withoutThoughts } from "./thoughts.ts";
 
 export interface ModelReply {
   parts: ReplyPart[];
@@ -12,6 +14,9 @@ export interface ModelReply {
 
 type Prose = Exclude<ReplyPart, RequestedCall>;
 const MAX_CHARACTERS = 2_000_000;
+const MAX_DEPTH = 64;
+/** Reasons that the SDKs pass on as an ordinary end: vLLM's when it drops a request, and DeepSeek's. */
+const BROKEN_OFF = ["abort", "error", "insufficient_system_resource"];
 
 /** Reads one streamed reply to its end. A reply that is not whole throws, so none of its calls can run. */
 export async function readReply(
@@ -22,6 +27,7 @@ export async function readReply(
   const open = new Map<string, Prose>();
   let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
   let characters = 0;
+  const spoken = withoutThoughts();
 
   for await (const event of stream) {
     listeners.onActivity();
@@ -41,9 +47,11 @@ export async function readReply(
           open.set(type + event.id, part);
           parts.push(part);
         }
-        if ("delta" in event) part.text += event.delta;
+        if (event.type === "reasoning-delta") part.text += event.delta;
         if (event.providerMetadata) part.provider = event.providerMetadata as ProviderData;
-        if (event.type === "text-delta" && event.delta) listeners.onText(event.delta);
+        const text = event.type === "text-delta" ? spoken(event.delta) : "";
+        part.text += text;
+        if (text) listeners.onText(text);
         break;
       }
       case "tool-call":
@@ -61,7 +69,8 @@ export async function readReply(
     throw new Error("The reply stopped before its end");
   }
   const { unified, raw } = finish.finishReason;
-  if (unified === "error") throw new Error(`The reply ended with ${raw ?? "an error"}`);
+  if (unified === "error" || BROKEN_OFF.includes(raw ?? ""))
+    throw new Error(`The reply ended with ${raw ?? "an error"}`);
   const { inputTokens, outputTokens } = finish.usage;
   const usage = {
     input_tokens: inputTokens.total ?? 0,
@@ -83,9 +92,12 @@ export function withoutCalls(parts: ReplyPart[]): ReplyPart[] {
 function requestedCall({ toolCallId, toolName, input, providerMetadata }: LanguageModelV3ToolCall): RequestedCall {
   const call = { type: "call", id: newId("step"), provider_id: toolCallId, tool: toolName } as const;
   const provider = providerMetadata ? { provider: providerMetadata as ProviderData } : {};
-  try {
-    return { ...call, args: JSON.parse(input.trim() || "{}"), ...provider };
-  } catch {
-    return { ...call, args: input, ...provider };
-  }
+  const args = parseJson(input.trim() || "{}");
+  // Arguments go back in every later request, and there is no writing out those that nest without end.
+  return { ...call, args: args === undefined || nestsDeeper(args, MAX_DEPTH) ? input : args, ...provider };
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
 }

@@ -9,6 +9,7 @@ type ToolPart = Extract<LanguageModelV3Message, { role: "tool" }>["content"][num
 /** Anthropic caches up to a mark. The others cache a prefix that stays the same. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 const LEFT_OFF = "(This work was stopped before its end. I take it up again only if I am asked to.)";
+const TAKEN_IN = "(I have read these results.)";
 const NEVER_STARTED = "Not run: the work was stopped before this call started.";
 const OUTCOME_UNKNOWN =
   "opsbelt ended while this call was under way. It may have run, in whole or in part: check before you repeat it.";
@@ -41,6 +42,12 @@ export function toMessages(
     say("user", questionText(question));
   }
 
+  function addNotice(text: string): void {
+    // Mistral's models, wherever they are served, refuse a user's message straight after a result.
+    if (messages.at(-1)?.role === "tool") say("assistant", TAKEN_IN);
+    say("user", `[opsbelt] ${text}`);
+  }
+
   function addReply({ parts, model: author }: ReplyRecord): void {
     const said: AssistantPart[] = [];
     const answers: ToolPart[] = [];
@@ -63,7 +70,7 @@ export function toMessages(
 
   for (const record of records) {
     if (record.type === "user") addQuestion(record);
-    else if (record.type === "notice") say("user", `[opsbelt] ${record.text}`);
+    else if (record.type === "notice") addNotice(record.text);
     else if (record.type === "reply") addReply(record);
   }
   const last = messages.at(-1);
