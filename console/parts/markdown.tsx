@@ -1,6 +1,7 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { parseLiterally } from "../../src/agent/markdown.ts";
 import { shown } from "../lib/format.ts";
 import { CodeBlock } from "./code.tsx";
 
@@ -18,7 +19,7 @@ export function Markdown({ text }: { text: string }): VNode {
 
 function lex(text: string): Token[] | undefined {
   try {
-    return text.length <= MAX_CHARACTERS ? Lexer.lex(text, { gfm: true, breaks: true }) : undefined;
+    return text.length <= MAX_CHARACTERS ? parseLiterally(text, { breaks: true }) : undefined;
   } catch {
     return undefined; // Nested too deeply for the lexer.
   }
@@ -59,8 +60,6 @@ function drawToken(token: MarkedToken, depth: number): ComponentChildren {
       return drawLink(token, inner(token));
     case "text":
       return token.tokens ? draw(token.tokens, depth + 1) : token.text;
-    case "escape":
-      return token.text;
     case "html":
       return token.block ? <p class="verbatim">{token.raw.trimEnd()}</p> : token.raw;
     case "space":

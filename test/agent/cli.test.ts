@@ -73,6 +73,10 @@ test.each([
     "1. one two three four five six seven eight nine ten\n   eleven\n   • a",
   ],
   ["| 主机 | use |\n|-|-|\n| web1 | 9% |", "主机  use\nweb1  9%"],
+  ["| do | with |\n|-|-|\n| find | `ps aux | grep x` |", "do    with\nfind  `ps aux | grep x`"],
+  ["| do | with |\n|-|-|\n| find | ps aux | grep x |", "| do | with |\n|-|-|\n| find | ps aux | grep x |"],
+  ["[error]: one\n[error]: two", "[error]: one\n[error]: two"],
+  ["rm /var/**/a /x/**/b and **/var** too", "rm /var/**/a /x/**/b and /var too"],
   ["[docs](http://x.test)\x1b]0;title\x07", "docs (http://x.test)\\x1b]0;title\\x07"],
   [`\`\`\`sh\n${"x ".repeat(40)}\n\`\`\``, `\`\`\`sh\n${"x ".repeat(40)}\n\`\`\``],
 ])("Markdown for a terminal: %j", (markdown, shown) => {

@@ -1,13 +1,13 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import { parseMarkdown } from "../../agent/markdown.ts";
+import { parseLiterally } from "../../agent/markdown.ts";
 import { visible } from "../../core/text.ts";
 import type { Paint } from "./style.ts";
 
 /** The blocks of a model's Markdown. Control characters are spelt out first. */
 export function blocksOf(markdown: string): Token[] {
-  return parseMarkdown(visible(markdown.replaceAll("\r\n", "\n")));
+  return parseLiterally(visible(markdown.replaceAll("\r\n", "\n")));
 }
 
 /**
@@ -24,7 +24,7 @@ export function render(blocks: Token[], width: number, paint: Paint, gap = "\n\n
   function span(token: MarkedToken): string {
     switch (token.type) {
       case "strong":
-        return token.raw.startsWith("_") ? token.raw : paint("bold", inline(token.tokens));
+        return paint("bold", inline(token.tokens));
       case "codespan": {
         const painted = paint("cyan", token.text);
         return painted === token.text ? token.raw : painted;
