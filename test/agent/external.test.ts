@@ -19,6 +19,13 @@ function warnings() {
   return () => spy.mock.calls.join("\n");
 }
 
+async function listening(fetch) {
+  const http = serve({ fetch, port: 0, hostname: "127.0.0.1", overrideGlobalObjects: false });
+  await new Promise((resolve) => http.once("listening", resolve));
+  onTestFinished(() => void http.close().closeAllConnections());
+  return `http://127.0.0.1:${http.address().port}/mcp`;
+}
+
 test("a server's tools ask whatever it claims, get only their own secrets, and survive its crash", async () => {
   const server = {
     ...tickets,
@@ -62,15 +69,7 @@ test("the agent uses a server over HTTP, with its token, where a rule allows it"
     request.headers.get("authorization") === "Bearer made-up-token"
       ? handler.fetch(request)
       : new Response("", { status: 401 });
-  const http = serve({ fetch, port: 0, hostname: "127.0.0.1", overrideGlobalObjects: false });
-  await new Promise((resolve) => http.once("listening", resolve));
-  onTestFinished(() => void http.close().closeAllConnections());
-  const server = {
-    name: "desk",
-    url: `http://127.0.0.1:${http.address().port}/mcp`,
-    token_env: "DESK",
-    tools: ["get"],
-  };
+  const server = { name: "desk", url: await listening(fetch), token_env: "DESK", tools: ["get"] };
   const config = { mcp_servers: [server], rules: [{ action: "allow", tools: ["desk__get"] }] };
   const script = [
     call("desk__get", { id: 7 }),
@@ -81,6 +80,24 @@ test("the agent uses a server over HTTP, with its token, where a rule allows it"
   expect((await ask()).text).toBe('{"id":7} desk__get');
   const misspelt = { ...runtime.settings, mcp_servers: [{ ...runtime.settings.mcp_servers[0], read_only: ["gte"] }] };
   expect(await checkServers(misspelt)).toMatchObject([{ state: "failed", detail: 'it has no tool "gte"' }]);
+});
+
+test("one call's failure does not cut off a change that is under way on the same server", async () => {
+  const handler = createMcpHandler(ticketsServer);
+  const held = [];
+  async function fetch(request) {
+    const body = await request.clone().text();
+    if (body.includes('"name":"pid"')) return new Response("bad gateway", { status: 502 });
+    if (body.includes('"name":"get"')) await new Promise((resolve) => held.push(resolve));
+    return handler.fetch(request);
+  }
+  const server = { name: "desk", url: await listening(fetch), read_only: ["pid"] };
+  const runtime = await sandbox({ config: { mcp_servers: [server] } }).runtime();
+  const change = runtime.call("desk__get", { id: 7 }, approve);
+  await vi.waitUntil(() => held.length, { timeout: 20_000 });
+  expect((await runtime.call("desk__pid")).fault).toBe("lost");
+  held[0]();
+  expect((await change).status).toBe("ok");
 });
 
 test("servers that are missing, dying or silent take nothing else down", async () => {

@@ -1,6 +1,8 @@
 import {
+  type CallToolResult,
   Client,
   type Tool as ListedTool,
+  ProtocolError,
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -26,6 +28,7 @@ export class ExternalServer {
   readonly #settings: Settings;
   #client: Promise<Client> | undefined;
   #transport: Transport | undefined;
+  #calls = 0;
 
   constructor(config: McpServer, settings: Settings) {
     this.config = config;
@@ -49,6 +52,19 @@ export class ExternalServer {
       throw this.#down(error);
     });
     return this.#client;
+  }
+
+  /** After a failure the connection is made afresh, but never while other calls depend on it. */
+  async call(client: Client, ...[request, options]: Parameters<Client["callTool"]>): Promise<CallToolResult> {
+    this.#calls++;
+    try {
+      return await client.callTool(request, options);
+    } catch (error) {
+      if (this.#calls === 1 && !options?.signal?.aborted && !(error instanceof ProtocolError)) await this.close();
+      throw error;
+    } finally {
+      this.#calls--;
+    }
   }
 
   async close(): Promise<void> {

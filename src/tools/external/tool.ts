@@ -39,11 +39,10 @@ export function externalTool(server: ExternalServer, listed: ListedTool): Tool {
       const onprogress = ({ message }: { message?: string | undefined }): void => progress(message ?? "");
       try {
         const request = { name: listed.name, arguments: detail };
-        return outcomeOf(await client.callTool(request, { signal, onprogress, timeout: NO_TIMEOUT_MS }));
+        return outcomeOf(await server.call(client, request, { signal, onprogress, timeout: NO_TIMEOUT_MS }));
       } catch (error) {
         if (signal.aborted) throw error;
         if (error instanceof ProtocolError) return { status: "failed", text: `${service} refused: ${error.message}` };
-        await server.close();
         const doubt = change ? " The change may have been made: check before you repeat it." : "";
         return { status: "error", fault: "lost", text: `No answer came from ${service}: ${messageOf(error)}.${doubt}` };
       }
