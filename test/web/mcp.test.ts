@@ -175,6 +175,28 @@ test("sessions are bounded and expire, and a connected client keeps its own", as
   expect([await statusOf(last), await statusOf(connected.transport.sessionId)]).toEqual([404, 200]);
 });
 
+test("a request that takes a running call's id is refused, and gets no other's answer", async () => {
+  const hold = held();
+  const { url, mcp } = await served(hold);
+  const session = (await mcp(ALICE)).transport.sessionId;
+  const request = (name, args) => ({ ...PING, id: 77, method: "tools/call", params: { name, arguments: args } });
+  const first = post(url, request("hold"), { session });
+  await eventually(() => expect(hold.started).toBe(1));
+  const second = () => post(url, request("shell", { command: "echo second" }), { session });
+  expect(await second()).toMatchObject({ status: 400, text: expect.stringContaining("an id of its own") });
+  hold.release();
+  expect((await first).text).toContain("released");
+  expect((await second()).text).toContain("second");
+});
+
+test("a refusal says how to send the token, and a session cannot be begun with a huge greeting", async () => {
+  const { url } = await served();
+  expect((await post(url, PING, { token: "wrong" })).json.error.message).toMatch(/header, after the word "Bearer"\.$/);
+  const clientInfo = { name: "x".repeat(60_000), version: "1" };
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+  expect((await post(url, { ...PING, method: "initialize", params })).status).toBe(413);
+});
+
 test("a graceful stop refuses new requests, and a change finishes and is answered", async () => {
   const hold = held("low");
   const { url, server, mcp } = await served(hold);

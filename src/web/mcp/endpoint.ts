@@ -23,7 +23,7 @@ export class McpEndpoint {
     throw new Refusal(
       401,
       this.#desks.size > 0
-        ? 'Send a valid MCP token, as "Authorization: Bearer TOKEN".'
+        ? 'Send a valid MCP token in the Authorization header, after the word "Bearer".'
         : "MCP is off. Start opsbelt serve with OPSBELT_MCP_TOKEN set, or with serve.tokens in its configuration.",
     );
   }

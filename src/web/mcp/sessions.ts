@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { RequestId } from "@modelcontextprotocol/server";
+import { counted } from "../../core/text.ts";
 import { createMcpServer } from "../../mcp/server.ts";
 import type { Runtime } from "../../runtime/types.ts";
 import { Refusal, type WebContext } from "../http.ts";
 import { sparingChanges } from "./spare-changes.ts";
-
 import { SessionTransport } from "./transport.ts";
 
 const MAX_SESSIONS = 500;
+/** A session keeps what its client said of itself. */
+const MAX_INITIALIZE_CHARACTERS = 50_000;
 /** Long, because some clients never start a new session by themselves. */
 const IDLE_MS = 24 * 60 * 60 * 1000;
 
@@ -42,11 +44,16 @@ export class Sessions {
   async serve(context: WebContext, parsedBody: unknown): Promise<Response> {
     const messages = messagesIn(parsedBody);
     const begins = messages.some(({ method }) => method === "initialize");
-    const session = begins ? await this.#begin() : this.#find(context.req.header("mcp-session-id"));
+    const session = begins ? await this.#begin(parsedBody) : this.#find(context.req.header("mcp-session-id"));
     const { outgoing } = context.env;
-    const calls = messages.flatMap(({ id, method }) =>
-      method === "tools/call" && id !== undefined ? session.transport.track(id) : [],
-    );
+    const { transport } = session;
+    const ids = messages.flatMap(({ id, method }) => (method === "tools/call" && id !== undefined ? id : []));
+    const taken = ({ id, method }: Message): boolean =>
+      Boolean(method) && id !== undefined && transport.unanswered.has(id);
+    if (messages.some(taken) || new Set(ids).size < ids.length) {
+      throw new Refusal(400, "A call with this id is still running. Give each request an id of its own.", -32_600);
+    }
+    const calls = ids.map((id) => transport.track(id));
     session.open++;
     outgoing.once("close", () => {
       for (const end of calls) end(!outgoing.writableFinished);
@@ -54,12 +61,14 @@ export class Sessions {
       session.lastUse = Date.now();
     });
 
-    const response = await session.transport.handleRequest(context.req.raw, { parsedBody });
+    const response = await transport.handleRequest(context.req.raw, { parsedBody });
     if (begins && !response.ok) this.#end(session);
+    if (!response.ok) for (const id of ids) transport.unanswered.delete(id);
     for (const { method, params } of response.ok ? messages : []) {
       // A cancelled request gets no answer, and the SDK would hold its stream open for one.
       if (method === "notifications/cancelled" && params?.requestId !== undefined) {
-        session.transport.closeSSEStream(params.requestId);
+        transport.closeSSEStream(params.requestId);
+        transport.unanswered.delete(params.requestId);
       }
     }
     return response;
@@ -76,7 +85,13 @@ export class Sessions {
     throw new Refusal(404, 'This session has ended, or is not yours. Send "initialize" to start another.', -32_001);
   }
 
-  async #begin(): Promise<Session> {
+  async #begin(body: unknown): Promise<Session> {
+    if (JSON.stringify(body).length > MAX_INITIALIZE_CHARACTERS) {
+      throw new Refusal(
+        413,
+        `"initialize" is too large: the limit is ${counted(MAX_INITIALIZE_CHARACTERS, "character")}.`,
+      );
+    }
     this.#makeRoom();
     const id = randomUUID();
     const forget = (): void => {

@@ -14,13 +14,16 @@ const CONNECTION_CLOSED = { code: -32_000, message: "The client has gone." };
 export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
   /** The client's requests that are still connected, each with the questions that were put on it. */
   readonly #connected = new Map<RequestId, RequestId[]>();
+  /** Those that have yet to be answered, connected or not. An answer finds its request by the id alone. */
+  readonly unanswered = new Set<RequestId>();
 
   /** Notes a request's arrival. Gives what to call when its connection ends. */
   track(id: RequestId): (dropped: boolean) => void {
     const questions: RequestId[] = [];
     this.#connected.set(id, questions);
+    this.unanswered.add(id);
     return (dropped) => {
-      this.#connected.delete(id);
+      if (this.#connected.get(id) === questions) this.#connected.delete(id);
       if (dropped) for (const question of questions) this.#fail(question);
     };
   }
@@ -31,6 +34,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
       if (!questions) return this.#fail(message.id);
       questions.push(message.id);
     }
+    if (!("method" in message) && message.id !== undefined) this.unanswered.delete(message.id);
     return super.send(message, options);
   }
 
