@@ -58,6 +58,8 @@ describe("parts", () => {
     ["KUBECONFIG=/etc/k.yaml kubectl get pods", null],
     ["kubectl -s https://10.0.0.1 get pods", null],
     ["kubectl config use-context prod; kubectl get pods", null],
+    ["sudo kubectl get pods", null],
+    ["env -u KUBECONFIG helm list", null],
     ["ls", undefined],
   ])("the context of %s", (script, context) => expect(command(script)?.context).toBe(context));
 

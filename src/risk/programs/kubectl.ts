@@ -28,13 +28,22 @@ const REPLACEABLE = /^(po|pods?|jobs?|ev|events?|rs|replicasets?)$/;
 /** Stands for the output of `kubectl get namespaces`, and the like, so that deleting it all is seen for what it is. */
 const EVERY_ONE = `${NAME}${NAME}`;
 
+/** Another user, an emptied environment or a bundled kubectl has a kubeconfig of its own. */
+function swapsKubeconfig([name, ...words]: (string | null)[]): boolean {
+  if (name === "env" || name === "exec") return words.some((word) => word === null || word.startsWith("-"));
+  return /^(sudo|su|runuser|doas|pkexec|run0|gosu|su-exec|setpriv|systemd-run|k3s|k0s|microk8s|minikube)$/.test(
+    name ?? "",
+  );
+}
+
 /** Notes which Kubernetes context a call uses, given the flag that names one. */
 export function usesCluster(contextFlag: string): Rule {
   return (call) => {
     const named = call.value(contextFlag);
-    const { report, elsewhere } = call.frame;
+    const { report, elsewhere, wrappers } = call.frame;
     const moved =
       report.contextMoved ||
+      wrappers.some(swapsKubeconfig) ||
       call.hasUnknownWords ||
       call.has("--kubeconfig", "--server", "--cluster", "--kube-apiserver");
     const short = call.name === "kubectl" && call.has("-s");

@@ -44,7 +44,7 @@ function shellSpec(does: Rule): Spec {
 }
 
 /** Source code in another language is always high. What it plainly hands to a shell is graded too, as it may be worse. */
-export function runsCode(call: Call, code: string): void {
+function runsCode(call: Call, code: string): void {
   call.note("high", `runs ${call.name} code, which can do anything`);
   for (const [, list, , quoted, backquoted] of code.matchAll(SHELLS_OUT)) {
     call.runScript(list?.replaceAll(",", " ") ?? quoted ?? backquoted ?? "", { stdin: undefined });

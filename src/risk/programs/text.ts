@@ -50,7 +50,7 @@ function narrowed(paths: string): string {
 }
 
 /** It prints some of its input's lines, in some order. */
-export const passesLines: Rule = (call, files) => {
+const passesLines: Rule = (call, files) => {
   reads(call, files);
   const input = files.length === 0 ? (call.stdin ?? UNKNOWN) : UNKNOWN;
   call.prints(isLiteral(input) ? input + UNKNOWN : call.name === "sort" ? input : narrowed(input));
