@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { Env } from "../core/process.ts";
-import type { Service } from "./sections/services.ts";
+import { isBaseUrl, type Service } from "./sections/services.ts";
 import { CREDENTIAL_KEYS, SERVICE_TYPES, type ServiceType } from "./service-types.ts";
 
 /** The configured services and those of the vendors' usual variables, each with its address. */
@@ -37,7 +37,11 @@ export function sameAddress(a: string, b: string): boolean {
 function fromEnv(type: ServiceType, env: Env): Service {
   const entries = Object.entries(SERVICE_TYPES[type].usual).flatMap(([key, variables]) => {
     const variable = variables.find((name) => env[name]?.trim());
-    return variable ? [[key, key.endsWith("_env") ? variable : env[variable]?.trim()]] : [];
+    if (!variable) return [];
+    const value = env[variable]?.trim() ?? "";
+    // A login cannot be taken out of an address that does not parse, so only the variable is named.
+    if (key === "url" && !isBaseUrl(value)) return [[key, `$${variable}`]];
+    return [[key, key.endsWith("_env") ? variable : value]];
   });
   return { type, url: "", ...Object.fromEntries(entries) };
 }

@@ -1,21 +1,24 @@
 import dns from "node:dns";
+import { isIP } from "node:net";
 import { afterEach, expect, test, vi } from "vitest";
 import { approve, sandbox } from "../support/sandbox.ts";
 import { Raw, serve } from "./server.ts";
 
-// A loopback address plays the metadata service, so a guard that fails reaches only this test's own server.
-const PLAYS_METADATA = "127.0.0.9";
+// Another spelling of the loopback address plays the metadata service, so a guard that fails reaches only this test's
+// own server. Only Linux has loopback addresses beside 127.0.0.1.
+const PLAYS_METADATA = "::ffff:127.0.0.1";
 vi.mock("../../src/risk/network.ts", async (original) => {
   const real = await original();
-  return { ...real, classifyHost: (host) => (host === "127.0.0.9" ? "metadata" : real.classifyHost(host)) };
+  return { ...real, classifyHost: (host) => (host === "::ffff:127.0.0.1" ? "metadata" : real.classifyHost(host)) };
 });
 afterEach(() => vi.restoreAllMocks());
 
 async function setUp(addressOf: () => string) {
-  const metadata = await serve(() => new Raw(200, "role"), { host: PLAYS_METADATA });
+  const metadata = await serve(() => new Raw(200, "role"));
   const lookup = vi.spyOn(dns, "lookup").mockImplementation((name, options, done) => {
     const address = /^[\d.]+$/.test(name) ? name : addressOf();
-    process.nextTick(() => (options.all ? done(null, [{ address, family: 4 }]) : done(null, address, 4)));
+    const family = isIP(address);
+    process.nextTick(() => (options.all ? done(null, [{ address, family }]) : done(null, address, family)));
   });
   const runtime = await sandbox({ config: { toolsets: ["http", "observability"] } }).runtime();
   const names = () => lookup.mock.calls.map(([name]) => name).filter((name) => /[a-z]/.test(name));

@@ -13,7 +13,7 @@ export class Raw {
 }
 
 /** A loopback server for one test. `answer` returns JSON, a `Raw`, or nothing when it has used the response itself. */
-export async function serve(answer, { tls = undefined, host = "127.0.0.1" } = {}) {
+export async function serve(answer, { tls = undefined } = {}) {
   const seen = [];
   let connections = 0;
   async function handle(incoming, response) {
@@ -45,13 +45,13 @@ export async function serve(answer, { tls = undefined, host = "127.0.0.1" } = {}
     connections++;
     sockets.add(socket);
   });
-  await new Promise((resolve) => server.listen(0, host, resolve));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {
     for (const socket of sockets) socket.destroy();
     server.close();
   });
   const { port } = server.address();
-  return { url: `${tls ? "https" : "http"}://${host}:${port}`, port, seen, server, connections: () => connections };
+  return { url: `${tls ? "https" : "http"}://127.0.0.1:${port}`, port, seen, server, connections: () => connections };
 }
 
 /** A proxy that answers plain requests itself, and leads every tunnel to one loopback port. Nothing gets past it. */

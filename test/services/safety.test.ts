@@ -51,10 +51,16 @@ test("readonly mode lists no write, and refuses SPL that writes", async () => {
     "splunk_search",
     "splunk_alerts_list",
     "splunk_saved_searches",
+    "splunk_saved_search_run",
     "splunk_indexes_list",
   ]);
   expect((await splunk.call("splunk_search", { query: "x | delete" }, approve)).status).toBe("denied");
   expect(splunk.seen).toEqual([]);
+  const run = async (args) => (await splunk.call("splunk_saved_search_run", args, approve)).status;
+  expect(await run({ name: "Clean up / web" })).toBe("denied");
+  expect(await run({ name: "Errors in the last hour", trigger_actions: true })).toBe("denied");
+  expect(splunk.writes()).toEqual([]);
+  expect(await run({ name: "Errors in the last hour" })).toBe("ok");
 });
 
 test.each([
@@ -80,6 +86,8 @@ test.each([
   "| rest /services/storage/passwords",
   "x | someappcommand",
   'x | "delete"',
+  'x | [makeresults | eval search="delete" | return $search]',
+  'x | append [ [| makeresults | eval search="delete"] ]',
 ])("SPL %s asks", (query) => expect(gradeSpl(query).risk).toBe("high"));
 
 test("a saved search is graded by its SPL and its actions", async () => {
@@ -130,7 +138,11 @@ test.each([
   ["servicenow", "servicenow_cmdb_query", { class: "sys_user" }],
   ["servicenow", "servicenow_incident_get", { identifier: "INC1^ORactive=true" }],
   ["servicenow", "servicenow_incident_query", { query: "number=javascript:gs.getUser()" }],
-  ["servicenow", "servicenow_incident_query", { query: "priority = 1" }],
+  ...["priority = 1", "priority=1 AND active=true", "state==1", "stateEQUALS1"].map((query) => [
+    "servicenow",
+    "servicenow_incident_query",
+    { query },
+  ]),
   ["servicenow", "servicenow_incident_create", { short_description: "x", assignment_group: "a^NQactive=true" }],
   ["servicenow", "servicenow_incident_create", { short_description: "javascript:gs.log(1)" }],
 ])("%s: %s refuses %j and sends nothing", async (type, tool, args) => {
@@ -143,6 +155,7 @@ test("index expressions and date calls that are harmless pass", async () => {
   const search = await standIn("elasticsearch");
   await search.call("elasticsearch_query", { index: "<logs-{now/d}>, .ds-*,-old,eu:logs-*" });
   expect(decodeURIComponent(search.seen[0].path.split("/")[1])).toBe("<logs-{now/d}>,.ds-*,-old,eu:logs-*");
-  const query = "opened_at>javascript:gs.hoursAgo(2)^ORstateNOT IN6,7^ORDERBYnumber";
+  const query =
+    "opened_at>javascript:gs.hoursAgo(2)^ORstateNOT IN6,7^descriptionLIKEdisk or memory^cmdb_ciISNOTEMPTY^ORDERBYnumber";
   expect((await (await standIn("servicenow")).call("servicenow_incident_query", { query })).status).toBe("ok");
 });

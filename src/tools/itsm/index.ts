@@ -105,6 +105,10 @@ const incidentGet = serviceTool(serviceNow, {
     if (!record) throw new Refusal(`There is no incident ${args.identifier}, or this account may not see it.`);
     if (errorText(reply)) api.note(`Partial: ${errorText(reply)}`);
     const { number, short_description, state, ...rest } = readable(record);
+    // A condition that ServiceNow drops would give whichever incident comes first.
+    if (request.query?.sysparm_query && `${number}`.toUpperCase() !== args.identifier.toUpperCase()) {
+      throw new Refusal(`ServiceNow ignored the number ${args.identifier}, and sent another incident. Give a sys_id.`);
+    }
     return { noun: "incident", rows: [{ number, short_description, state, ...rest }] };
   },
 });

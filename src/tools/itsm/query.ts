@@ -7,7 +7,13 @@ import { errorText, readable, tableRequest } from "./vendor.ts";
 /** Date helpers with nothing but numbers and dates for arguments. Any other script would run on the server. */
 const DATE_CALL =
   /javascript:gs\.(?:(?:beginningOf|endOf)\w+|\w+Ago(?:Start|End)?|now\w*|dateGenerate)\((?:\d*|'[\d-]+', ?'[\d:a-z]+')\)(?=$|[\^@])/g;
-const CONDITION = /^(?:OR|NQ)?([a-z][a-z\d_.]*)(?:[=!<>]|[A-Z]{2})/;
+/** Each by its start: RELATIVE also stands for RELATIVEGT, and IN for INSTANCEOF. */
+const OPERATORS =
+  `=(?!=) != <(?!>) > (NOT.?)?(LIKE|IN|ON) (DOES.NOT.)?CONTAIN (STARTS|ENDS)WITH IS(NOT)?EMPTY EMPTYSTRING
+  ANYTHING BETWEEN N?SAMEAS DYNAMIC DATEPART RELATIVE (MORE|LESS)THAN [GL]T_ (VAL)?CHANGES MATCH`.split(/\s+/);
+const CONDITION = new RegExp(`^(?:OR|NQ)?([a-z][a-z\\d_.]*)(?:${OPERATORS.join("|")})`);
+/** `a=1 AND b=2` would look for the value "1 AND b=2". */
+const SQL_JOINER = /\s(AND|and|OR|or|&&)\s+[a-z][a-z\d_.]*(\s*[=<>]|\s*!=|[A-Z]{2})/;
 const NOT_CONDITIONS = /^(|EQ|(ORDERBY|GROUPBY|RLQUERY|ENDRLQUERY|(OR|NQ)?123TEXT).*)$/;
 
 export interface Search {
@@ -98,12 +104,13 @@ function fieldsOf(query: string): string[] {
     .replaceAll("^^", "_")
     .split("^")
     .filter((part) => !NOT_CONDITIONS.test(part));
-  const advice = "Write field=value^other!=value, with lower-case field names and no spaces around operators.";
-  return [
-    ...new Set(
-      conditions.map(
-        (part) => CONDITION.exec(part)?.[1] ?? invalid(`${JSON.stringify(part)} is not a condition. ${advice}`),
-      ),
-    ),
-  ];
+  return [...new Set(conditions.map(fieldOf))];
+}
+
+function fieldOf(condition: string): string {
+  const field = CONDITION.exec(condition)?.[1];
+  if (field && !SQL_JOINER.test(condition)) return field;
+  const advice =
+    "Write a=1^b!=2^ORcLIKEtext: ^ is and, ^OR is or, names are in lower case, and operators have no spaces.";
+  return invalid(`${JSON.stringify(condition)} is not one condition. ${advice}`);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { formatTime, parseTime } from "../../core/time.ts";
 import type { Tool } from "../../runtime/tool.ts";
-import { count, rangeOf, seconds, TIME_SPELLINGS, words } from "../services/fields.ts";
+import { count, maybe, rangeOf, seconds, TIME_SPELLINGS, usually, words } from "../services/fields.ts";
 import { listAt, malformed, required, valueAt } from "../services/reply.ts";
 import { serviceTool } from "../services/tool.ts";
 import type { Vendor } from "../services/types.ts";
@@ -37,8 +37,8 @@ export const lokiQuery: Tool = serviceTool(loki, {
   description: "Run LogQL. Log lines are merged by time; metric queries are summed up for each series.",
   input: {
     query: words(),
-    start: words(`${TIME_SPELLINGS}; default an hour before end`).optional(),
-    end: words("Default now").default("now"),
+    start: maybe(`${TIME_SPELLINGS}; default an hour before end`),
+    end: usually("now", "Default now"),
     limit: count(100, 5_000),
     direction: z.enum(["forward", "backward"]).default("backward").describe("Default backward: the newest lines"),
   },

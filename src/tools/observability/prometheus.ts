@@ -1,6 +1,16 @@
 import { formatDuration, parseDuration, parseTime } from "../../core/time.ts";
 import type { Tool } from "../../runtime/tool.ts";
-import { clockTime, invalid, maybe, type Range, rangeOf, seconds, TIME_SPELLINGS, words } from "../services/fields.ts";
+import {
+  clockTime,
+  invalid,
+  maybe,
+  type Range,
+  rangeOf,
+  seconds,
+  TIME_SPELLINGS,
+  usually,
+  words,
+} from "../services/fields.ts";
 import { listAt, required, valueAt } from "../services/reply.ts";
 import { type ArgsOf, serviceTool } from "../services/tool.ts";
 import type { DiscoverArgs, Operation, Vendor } from "../services/types.ts";
@@ -69,18 +79,18 @@ const input = {
 
 const query: Operation<ArgsOf<typeof input> & { timeout?: string | undefined }> = {
   request({ query, time: instant, start, end, step, timeout }, { time, now }) {
-    if (start && instant) invalid("Give time for one instant, or start for a range, but not both.");
-    if (end && !start) invalid("A range needs start. For one instant, use time.");
     if (start) stepFor(rangeOf(start, end ?? "now", now), step);
     const limit = timeout && `${Math.ceil(seconds(durationOf("timeout", timeout)))}s`;
     const when = start
       ? { start: time(start, seconds), end: time(end ?? "now", seconds), step }
-      : { time: time(instant ?? "now", seconds) };
+      : { time: time(instant ?? end ?? "now", seconds) };
     const fields = { query, ...when, timeout: limit };
     return { path: `/api/v1/query${start ? "_range" : ""}`, [query.length > LONGEST_GET ? "form" : "query"]: fields };
   },
   async run({ args, api, request, now }) {
-    let about = `at ${clockTime(parseTime(args.time ?? "now", now))}`;
+    let about = `at ${clockTime(parseTime(args.time ?? args.end ?? "now", now))}`;
+    if (args.start && args.time) api.note("start makes this a range, so time was not used.");
+    if (args.end && !args.start) api.note("This is one instant. For a range, also give start.");
     if (args.start) {
       const range = rangeOf(args.start, args.end ?? "now", now);
       const { step, wasRaised } = stepFor(range, args.step);
@@ -102,7 +112,7 @@ const query: Operation<ArgsOf<typeof input> & { timeout?: string | undefined }> 
 export const prometheusQuery: Tool = serviceTool(prometheus, {
   name: "prometheus_query",
   description: "Run PromQL at an instant, or over a range that is summed up for each series.",
-  input: { ...input, timeout: words("Default 30s").default("30s") },
+  input: { ...input, timeout: usually("30s", "Default 30s") },
   examples: [{ query: "up == 0" }, { query: "sum by (job) (rate(http_requests_total[5m]))", start: "now-1h" }],
   ...query,
   // The server's own timeout says more than ours, so it gets to come first.

@@ -5,7 +5,7 @@ import { segment } from "../services/endpoint.ts";
 import { rangeOf } from "../services/fields.ts";
 import { listAt, malformed, required, valueAt } from "../services/reply.ts";
 import type { DiscoverArgs, Fields, Operation, Request, Section } from "../services/types.ts";
-import { seriesOf } from "../services/views/series.ts";
+import { sampleValue, seriesOf } from "../services/views/series.ts";
 import type { Labels } from "../services/views/view.ts";
 
 // What Prometheus, VictoriaMetrics and Loki have in common: the reply's envelope, selectors and label lists.
@@ -65,8 +65,8 @@ export function metricSection(reply: unknown, query: string, api: Api): Section 
     // No label can have this name. Plain `value`, beside a label such as name="db-password", would be masked.
     return { ...result.metric, __value__: value };
   });
-  if (!/\b(sort\w*|bottomk)\s*\(/.test(query))
-    rows.sort((a, b) => (Number(b.__value__) || 0) - (Number(a.__value__) || 0));
+  const size = ({ __value__: value }: { __value__: string }): number => sampleValue(value) || 0;
+  if (!/\b(sort\w*|bottomk)\s*\(/.test(query)) rows.sort((a, b) => size(b) - size(a));
   return { noun: "series", plural: "series", rows };
 }
 

@@ -81,7 +81,7 @@ export class Api {
       if (!refusal && (status === 204 || (typeof reply.json === "object" && reply.json !== null))) return reply;
       if (!refusal) throw malformed(`it is ${headers["content-type"] ?? "of no type"}, and not whole JSON`);
 
-      const wait = waitAskedFor(headers) ?? FIRST_WAIT_MS * 3 ** (attempt - 1);
+      const wait = waitAskedFor(reply) ?? FIRST_WAIT_MS * 3 ** (attempt - 1);
       const isPassing = this.#vendor.isPassing?.(status, reply.json) ?? (status === 502 || status === 503);
       const mayRepeat = status === 429 || (isPassing && !isWrite);
       if (!mayRepeat || attempt >= ATTEMPTS || Date.now() + wait > this.#line.deadline - 1_000) throw refusal;

@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.ts";
 import { OpsbeltError } from "../../core/errors.ts";
 import { clip, suggestion } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
-import { invalid, maybe } from "./fields.ts";
+import { invalid, maybe, usually } from "./fields.ts";
 import { type Detail, planOperation, runOperation } from "./operation.ts";
 import { type DiscoverArgs, LISTINGS, type Operation, type Section, type Vendor } from "./types.ts";
 import { VENDORS } from "./vendors.ts";
@@ -17,7 +17,7 @@ const input = z.object({
   name: maybe("The label for label_values; the index, table or event type for fields"),
   match: maybe('Only within this selector: {job="api"}'),
   search: maybe("Only entries that contain this text"),
-  start: z.string().default("now-1d").describe("Seen since; default now-1d"),
+  start: usually("now-1d", "Seen since; default now-1d"),
 });
 type Args = z.output<typeof input>;
 

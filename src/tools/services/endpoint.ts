@@ -62,8 +62,8 @@ export function encodeRequest(
   { method, path, query, headers, json, form }: Request,
 ): { method: string; url: string; headers: Record<string, string>; body?: string } {
   if (!isBaseUrl(service.url)) {
-    const fix = "It must start with http:// or https://. Correct its environment variable.";
-    throw new OpsbeltError("invalid", `The address of ${vendor.title} is "${service.url}". ${fix}`);
+    const fix = "It must start with http:// or https://, and have no ? or #. Correct its environment variable.";
+    throw new OpsbeltError("invalid", `The address of ${vendor.title} (${service.url}) cannot be used. ${fix}`);
   }
   const search = encodeFields({ ...query, ...vendor.query });
   const url = new URL(`${baseOf(vendor, service.url)}${path}${search && `?${search}`}`).href;

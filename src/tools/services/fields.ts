@@ -18,6 +18,15 @@ export function maybe(description?: string): z.ZodOptional<z.ZodType<string | un
   return description ? field.describe(description) : field;
 }
 
+/** Text with a default, which "" also gets. */
+export function usually(usual: string, description: string): z.ZodType<string, string | undefined> {
+  return z
+    .string()
+    .default(usual)
+    .describe(description)
+    .transform((text) => text.trim() || usual);
+}
+
 export function count(usual: number, most: number, least = 1): z.ZodDefault<z.ZodInt> {
   return z.int().min(least).max(most).default(usual).describe(`Default ${usual}, at most ${most}`);
 }

@@ -19,15 +19,17 @@ export function refusalOf(reply: Reply, vendor: Vendor, endpoint: Endpoint): Ref
 }
 
 /** In milliseconds, when the reply says how long to wait. */
-export function waitAskedFor(headers: Record<string, string>): number | undefined {
-  const value = headers["retry-after"] ?? headers["x-ratelimit-reset"];
+export function waitAskedFor({ status, headers }: Reply): number | undefined {
+  // Every reply says when the rate limit resets, also one that was refused for another reason.
+  const value = headers["retry-after"] ?? (status === 429 ? headers["x-ratelimit-reset"] : undefined);
   if (!value) return undefined;
   const seconds = Number(value);
   const wait = seconds < YEAR_2001 ? seconds * 1000 : (seconds * 1000 || Date.parse(value)) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-function adviceFor({ status, headers }: Reply, { name }: Endpoint): string {
+function adviceFor(reply: Reply, { name }: Endpoint): string {
+  const { status, headers } = reply;
   if (status >= 300 && status < 400) {
     return `It redirects to ${headers.location}, which is not followed. Set the service's url to where its API is.`;
   }
@@ -37,6 +39,6 @@ function adviceFor({ status, headers }: Reply, { name }: Endpoint): string {
       : "This address is not a configured service, so it was sent no credentials.";
   }
   if (status !== 429) return "";
-  const wait = waitAskedFor(headers);
+  const wait = waitAskedFor(reply);
   return `This is a rate limit. Try again ${wait ? `in ${Math.ceil(wait / 1000)} s` : "later"}.`;
 }

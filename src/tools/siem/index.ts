@@ -3,7 +3,7 @@ import { suggestion } from "../../core/text.ts";
 import type { Tool } from "../../runtime/tool.ts";
 import { discover } from "../services/discover.ts";
 import { segment } from "../services/endpoint.ts";
-import { count, invalid, maybe, rangeOf, seconds, words } from "../services/fields.ts";
+import { count, invalid, maybe, rangeOf, seconds, usually, words } from "../services/fields.ts";
 import { listAt, Refusal } from "../services/reply.ts";
 import { serviceTool } from "../services/tool.ts";
 import type { Scope } from "../services/types.ts";
@@ -13,20 +13,21 @@ import { gradeSpl, withCommand } from "./spl.ts";
 import { type Entry, entriesOf, firedAlerts, indexes, SAVED_SEARCHES, splunk } from "./vendor.ts";
 
 const TIMEOUT = 120;
-const USUAL_ROWS = 1_000;
 /** Splunk's own default. With fewer stored, a job could not say how many rows were left out. */
 const STORED_ROWS = 10_000;
 const SPLUNK_TIME = /^now$|^[+-]\d*(s|m|h|d|w|mon|q|y)$|^[\w+-]*@[\w@+-]+$/;
 const ENDLESS = "A real-time search never ends. Search a past range, such as -5m.";
+
+const rowLimit = count(1_000, 50_000);
 
 const search = serviceTool(splunk, {
   name: "splunk_search",
   description: "Run a Splunk search. SPL that writes or sends needs approval.",
   input: {
     query: words("SPL"),
-    earliest_time: words("-15m, -1d@d, RFC 3339 or Unix time; default -1h").default("-1h"),
-    latest_time: words("Default now").default("now"),
-    max_count: count(USUAL_ROWS, 50_000),
+    earliest_time: usually("-1h", "-15m, -1d@d, RFC 3339 or Unix time; default -1h"),
+    latest_time: usually("now", "Default now"),
+    max_count: rowLimit,
   },
   examples: [{ query: "index=web status>=500 | stats count by host", earliest_time: "-15m" }],
   timeout: TIMEOUT,
@@ -70,22 +71,25 @@ const savedSearches = serviceTool(splunk, {
 
 const savedSearchRun = serviceTool(splunk, {
   name: "splunk_saved_search_run",
-  description: "Run a saved search, with its owner's rights.",
+  description: "Run a saved search, with its owner's rights. One that writes or sends needs approval.",
   input: {
     name: words(),
     trigger_actions: z.boolean().default(false).describe("Also fire its mail, webhooks and scripts"),
-    app: maybe("When several apps have that name"),
+    app: maybe("When several have that name"),
+    owner: maybe(),
+    max_count: rowLimit,
   },
   examples: [{ name: "Errors in the last hour" }],
   timeout: TIMEOUT,
-  changes: "runs a saved search",
-  async lookUp({ name, app }, api) {
+  async lookUp({ name, app, owner }, api) {
     const fields = ["search", "actions", "dispatch.earliest_time"];
     const all = listAt<Entry>(
       (await api.exchange({ path: SAVED_SEARCHES, query: { count: 0, f: fields } })).json,
       "entry",
     );
-    const [entry, ...others] = all.filter((each) => each.name === name && (!app || each.acl?.app === app));
+    const [entry, ...others] = all.filter(
+      (each) => each.name === name && (!app || each.acl?.app === app) && (!owner || each.acl?.owner === owner),
+    );
     if (!entry)
       throw new Refusal(
         `Splunk shows no saved search "${name}".${suggestion(
@@ -93,16 +97,16 @@ const savedSearchRun = serviceTool(splunk, {
           all.map((each) => each.name),
         )}`,
       );
-    if (others.length > 0)
-      invalid(
-        `Several saved searches have that name. Set app to one of ${[entry, ...others].map(({ acl }) => acl?.app).join(", ")}.`,
-      );
+    if (others.length > 0) {
+      const choices = [entry, ...others].map(({ acl }) => `app=${acl?.app} owner=${acl?.owner}`);
+      invalid(`Several saved searches have that name. Add one of: ${choices.join("; ")}.`);
+    }
     const { search, actions, "dispatch.earliest_time": earliest } = entry.content ?? {};
     if (/^rt/.test(`${earliest}`)) invalid(ENDLESS);
     return { owner: entry.acl?.owner, app: entry.acl?.app, spl: search as string | undefined, actions };
   },
-  request({ name, trigger_actions, app = "search" }, { facts }) {
-    const namespace = `/servicesNS/${segment(facts?.owner ?? "nobody")}/${segment(facts?.app ?? app)}`;
+  request({ name, trigger_actions, app = "search", owner = "nobody" }, { facts }) {
+    const namespace = `/servicesNS/${segment(facts?.owner ?? owner)}/${segment(facts?.app ?? app)}`;
     const form = { trigger_actions: Number(trigger_actions), "dispatch.auto_cancel": IDLE_SECONDS };
     return { path: `${namespace}/saved/searches/${segment(name)}/dispatch`, form };
   },
@@ -111,7 +115,7 @@ const savedSearchRun = serviceTool(splunk, {
     if (spl?.risk !== "safe")
       return { risk: "high", reason: `runs a saved search that ${spl?.reason ?? "could not be read"}` };
     if (trigger_actions) return { risk: "high", reason: "runs a saved search and fires its actions" };
-    return { risk: "medium", reason: "runs a saved search that only reads, with its owner's rights" };
+    return { risk: "safe", reason: "runs a saved search that only reads, and fires no actions" };
   },
   preview({ args, facts }) {
     const actions = args.trigger_actions
@@ -121,7 +125,7 @@ const savedSearchRun = serviceTool(splunk, {
       ? `Runs as ${facts.owner} in ${facts.app}, and ${actions}:\n${facts.spl}`
       : "Its SPL could not be read.";
   },
-  run: ({ api, request }) => runJob(api, request, USUAL_ROWS),
+  run: ({ args, api, request }) => runJob(api, request, args.max_count),
 });
 
 const indexesList = serviceTool(splunk, {

@@ -5,9 +5,9 @@ const READERS = new Set(
   `abstract accum addcoltotals addinfo addtotals analyzefields anomalies anomalousvalue anomalydetection append
   appendcols appendpipe arules associate autoregress bin bucket bucketdir chart cluster cofilter concurrency contingency
   convert correlate datamodel dbinspect dedup delta diff erex eval eventcount eventstats extract fieldformat fields
-  fieldsummary filldown fillnull findtypes folderize foreach format gauge gentimes geom geomfilter geostats head highlight
-  iconify inputlookup iplocation join kmeans kv kvform loadjob localize localop lookup makecontinuous makemv makeresults
-  mcatalog metadata metasearch mpreview msearch mstats multikv multisearch mvcombine mvexpand nomv outlier overlap pivot
+  fieldsummary filldown fillnull findtypes folderize foreach format fromjson gauge gentimes geom geomfilter geostats head highlight
+  iconify inputcsv inputlookup iplocation join kmeans kv kvform loadjob localize localop lookup makecontinuous makemv makeresults
+  mcatalog metadata metasearch mpreview msearch mstats multikv multisearch mvcombine mvexpand nomv noop outlier overlap pivot
   predict rangemap rare regex reltime rename replace require return reverse rex scrub search searchtxn selfjoin set
   setfields sichart sirare sistats sitimechart sitop sort spath stats strcat streamstats table tags tail timechart
   timewrap tojson top transaction transpose trendline tstats typeahead typer union uniq untable walklex where x11 xmlkv
@@ -37,6 +37,7 @@ export function gradeSpl(query: string): Meaning {
     found[0] === '"' ? " _ " : found,
   );
   if (bare.includes('"')) return asks("has unbalanced or escaped quotes in its SPL, so its commands are unclear");
+  if (/[|[]\s*\[/.test(bare)) return asks("has a subsearch in a command's place, whose result can be any command");
   const commands = bare
     .split(/[|[]/)
     .flatMap((stage) => /\S+/.exec(stage)?.[0].replace(/\]+$/, "").toLowerCase() ?? []);

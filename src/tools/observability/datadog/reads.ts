@@ -29,9 +29,14 @@ const metricQuery = serviceTool(datadog, {
     const reply = await api.send(request);
     const message = valueAt<string>(reply, "message");
     if (message) api.note(`Datadog says: ${message}`);
-    const series = listAt<{ metric?: string; scope?: string }>(reply, "series").map((each) =>
-      seriesOf(flatten({ metric: each.metric, scope: each.scope }), listAt<unknown[]>(each, "pointlist")),
-    );
+    const found = listAt<{ metric?: string; scope?: string; aggr?: string; query_index?: number }>(reply, "series");
+    // Queries that are joined by commas can name the same metric and scope.
+    const areSeveral = found.some(({ query_index }) => query_index);
+    const series = found.map((each) => {
+      const { metric, scope, aggr, query_index } = each;
+      const labels = flatten({ metric, scope, aggr, query_index: areSeveral ? query_index : undefined });
+      return seriesOf(labels, listAt<unknown[]>(each, "pointlist"));
+    });
     return {
       series,
       about: rangeOf(args.from, args.to, now).about,

@@ -63,8 +63,10 @@ export const elasticsearchQuery: Tool = serviceTool(elasticsearch, {
     });
     const hits = listAt<Hit>(reply, "hits.hits").slice(0, args.size);
     noteGaps(reply, api);
-    const total = valueAt<number>(reply, "hits.total.value") ?? valueAt<number>(reply, "hits.total") ?? hits.length;
-    const isLowerBound = valueAt(reply, "hits.total.relation") === "gte";
+    const stated = valueAt<number>(reply, "hits.total.value") ?? valueAt<number>(reply, "hits.total");
+    const total = stated ?? (hits.length > 0 ? args.from + hits.length : 0);
+    const isLowerBound =
+      stated === undefined ? hits.length === args.size : valueAt(reply, "hits.total.relation") === "gte";
     const matches = `${isLowerBound ? "at least " : ""}${counted(total, "match", "matches")}`;
     const after = hits.at(-1)?.sort;
     if (hits.length > 0 && hits.length === args.size && (isLowerBound || total > args.from + hits.length)) {

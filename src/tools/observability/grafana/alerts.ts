@@ -2,11 +2,11 @@ import { z } from "zod";
 import { counted } from "../../../core/text.ts";
 import { formatTime } from "../../../core/time.ts";
 import type { Tool } from "../../../runtime/tool.ts";
-import { invalid, maybe, periodOf, words } from "../../services/fields.ts";
+import { invalid, maybe, periodOf, usually, words } from "../../services/fields.ts";
 import { listAt, Refusal, required, valueAt } from "../../services/reply.ts";
 import { serviceTool } from "../../services/tool.ts";
 import { type Labels, pairs } from "../../services/views/view.ts";
-import { ALERTMANAGER, type Alert, grafana, inOrg, orgField, uid } from "./vendor.ts";
+import { ALERTMANAGER, type Alert, grafana, inOrg, maybeUid, orgField } from "./vendor.ts";
 
 const MOST_RULES = 5_000;
 const GROUPS_A_PAGE = 200;
@@ -33,7 +33,7 @@ const alertList = serviceTool(grafana, {
   name: "grafana_alert_list",
   description: "List Grafana's alert rules with their state, firing ones first.",
   input: {
-    dashboard_uid: uid.optional(),
+    dashboard_uid: maybeUid,
     panel_id: z.int().optional(),
     state: z.enum(["alerting", "ok", "no_data", "paused"]).optional(),
     folder_id: z.int().optional(),
@@ -82,7 +82,7 @@ const alertSilence = serviceTool(grafana, {
     matchers: z.array(matcher).min(1),
     ends_at: words("RFC 3339, or now+2h"),
     comment: words(),
-    starts_at: words("Default now").default("now"),
+    starts_at: usually("now", "Default now"),
     created_by: maybe(),
     ...orgField,
   },

@@ -5,7 +5,7 @@ import { count, invalid, maybe, rangeOf, words } from "../../services/fields.ts"
 import { listAt, required, valueAt } from "../../services/reply.ts";
 import { serviceTool } from "../../services/tool.ts";
 import type { Section } from "../../services/types.ts";
-import { grafana, inOrg, orgField, uid } from "./vendor.ts";
+import { grafana, inOrg, maybeUid, orgField, uid } from "./vendor.ts";
 
 interface Panel {
   id?: number;
@@ -98,7 +98,7 @@ const annotationCreate = serviceTool(grafana, {
     time: z.int().optional().describe("Unix milliseconds; default now"),
     time_end: z.int().optional(),
     tags: z.array(z.string()).optional(),
-    dashboard_uid: uid.optional(),
+    dashboard_uid: maybeUid,
     panel_id: z.int().optional(),
     ...orgField,
   },

@@ -26,9 +26,12 @@ export function frameSections(reply: unknown, api: Api): Section[] {
     const columns = (schema?.fields ?? []).map((field, index) => ({ ...field, values: data?.values?.[index] ?? [] }));
     const column = (...names: string[]): unknown[] | undefined =>
       columns.find(({ name }) => names.includes(name))?.values;
-    const times = columns.find(({ type }) => type === "time")?.values as number[] | undefined;
+    const clock = columns.find(({ type }) => type === "time");
+    const times = clock?.values as number[] | undefined;
     const others = columns.filter(({ values }) => values !== times);
     const [lines, labels] = [column("Line", "body"), column("labels") as Labels[] | undefined];
+    // As in Grafana, SQL gives series by naming a column "time". Orders with a date and an id are records.
+    const isOverTime = /^time$/i.test(clock?.name ?? "") || others.some((other) => other.labels);
     if (!columns[0]?.values.length) continue;
     if (times && lines && labels) {
       logs.push(
@@ -38,7 +41,7 @@ export function frameSections(reply: unknown, api: Api): Section[] {
           labels: labels[at] ?? {},
         })),
       );
-    } else if (times && others.length > 0 && others.every(({ type }) => type === "number")) {
+    } else if (times && isOverTime && others.length > 0 && others.every(({ type }) => type === "number")) {
       const order = [...times.keys()].sort((a, b) => (times[a] as number) - (times[b] as number));
       const named = (name: string, own?: Labels): Labels => (others.length > 1 || !own ? { field: name, ...own } : own);
       series.push(

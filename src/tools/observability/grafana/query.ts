@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { gradeEffects } from "../../../risk/grade.ts";
 import type { Tool } from "../../../runtime/tool.ts";
-import { count, invalid, rangeOf, TIME_SPELLINGS, words } from "../../services/fields.ts";
+import { count, invalid, rangeOf, TIME_SPELLINGS, usually, words } from "../../services/fields.ts";
 import { listAt, Refusal, required } from "../../services/reply.ts";
 import { serviceTool } from "../../services/tool.ts";
 import type { Meaning } from "../../services/types.ts";
@@ -30,8 +30,8 @@ export const grafanaQuery: Tool = serviceTool(grafana, {
   input: {
     datasource_uid: uid,
     query: words(),
-    from: words(`${TIME_SPELLINGS}; default now-1h`).default("now-1h"),
-    to: words("Default now").default("now"),
+    from: usually("now-1h", `${TIME_SPELLINGS}; default now-1h`),
+    to: usually("now", "Default now"),
     max_data_points: count(1_000, 11_000),
     interval_ms: z.int().positive().optional(),
     ...orgField,
@@ -44,8 +44,14 @@ export const grafanaQuery: Tool = serviceTool(grafana, {
       );
       return required<string>(json, "type");
     } catch (error) {
-      // A token may query a data source that it may not inspect.
-      if (error instanceof Refusal && error.status === 403) return undefined;
+      // A viewer may query a data source that it may not inspect. The settings for its browser still give the type.
+      if (error instanceof Refusal && error.status === 403) {
+        return api.aside(async (aside) => {
+          const settings = await aside.send(inOrg(args, service, { path: "/api/frontend/settings" }));
+          const usable = Object.values(required<Record<string, Datasource>>(settings, "datasources"));
+          return usable.find((each) => each.uid === args.datasource_uid)?.type;
+        });
+      }
       if (!(error instanceof Refusal) || error.status !== 404) throw error;
       const known = await api.aside(async (aside) =>
         listAt<Datasource>(await aside.send(inOrg(args, service, DATASOURCES)), ""),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Service } from "../../../config/sections/services.ts";
-import { invalid } from "../../services/fields.ts";
+import { invalid, maybe } from "../../services/fields.ts";
 import { listAt, valueAt } from "../../services/reply.ts";
 import type { Request, Vendor } from "../../services/types.ts";
 import type { Labels } from "../../services/views/view.ts";
@@ -62,6 +62,7 @@ export const grafana: Vendor = {
 };
 
 export const uid = z.string().regex(/^[\w-]{1,128}$/, "must be a uid: letters, digits, _ and -");
+export const maybeUid = maybe().pipe(uid.optional());
 export const orgField = { org_id: z.int().positive().optional() };
 
 /** A request within the organisation that a call names. A configured one cannot be left. */

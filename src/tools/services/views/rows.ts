@@ -12,7 +12,7 @@ const ALIGNED_UP_TO = 40;
 /** Records as a table. One record gets a line for each field, and records of many fields a line each. */
 export function viewRows(heading: string, rows: Row[], room: number, redactor: Redactor): View {
   // A table parts a name from its value, and cuts cells, so masking has to come first.
-  const records = rows.map((row) => flatten(redactor.data(row)));
+  const records = rows.map((row) => flatten(withNulls(redactor.data(row))));
   const shared = records.length > 2 ? sharedFields(records) : {};
   const every = [...new Set(records.flatMap(Object.keys))];
   const varying = every.filter((name) => !Object.hasOwn(shared, name));
@@ -36,6 +36,11 @@ export function viewRows(heading: string, rows: Row[], room: number, redactor: R
 
   const width = Math.max(NARROWEST_CELL, Math.floor(room / records.length / Math.min(columns.length, 4)));
   return { text: render(width, room), listing: () => render(Infinity, Infinity), data: { rows } };
+}
+
+/** A null is an answer, such as the average of no events, so it is not left out as an empty field is. */
+function withNulls(row: Row): Row {
+  return Object.fromEntries(Object.entries(row).map(([name, value]) => [name, value === null ? "null" : value]));
 }
 
 function fieldLines(record: Labels): string[] {

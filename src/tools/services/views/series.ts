@@ -29,10 +29,15 @@ export function seriesOf(labels: Labels, points: readonly (readonly unknown[])[]
   for (let index = 0; index < points.length; index++) {
     const point = points[index] as unknown[];
     times[index] = Math.round((point[0] as number) * unitMs);
-    const value = point[1];
-    values[index] = value === "+Inf" ? Infinity : value === "-Inf" ? -Infinity : Number(value ?? Number.NaN);
+    values[index] = sampleValue(point[1]);
   }
   return { labels, times, values };
+}
+
+export function sampleValue(value: unknown): number {
+  const number = Number(value ?? Number.NaN);
+  if (!Number.isNaN(number)) return number;
+  return value === "+Inf" ? Infinity : value === "-Inf" ? -Infinity : number;
 }
 
 /** From a table with a column of epoch milliseconds: a series for each set of labels and each column of numbers. */
