@@ -1,4 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
+import type { Transport } from "./transport.ts";
 
 /** Paths of PEM files, as the configuration writes them. */
 export interface TlsFiles {
@@ -31,12 +32,6 @@ export interface HttpResponse {
   cut?: "limit" | Error;
 }
 
-interface Transport {
-  send(request: HttpRequest): Promise<HttpResponse>;
-  addressesOf(url: URL): Promise<string[]>;
-  close(): Promise<void>;
-}
-
 /** Single requests over kept-alive connections. It follows no redirect and repeats nothing. */
 export class HttpClient {
   readonly #settings: Settings;
@@ -61,7 +56,7 @@ export class HttpClient {
   }
 
   #open(): Promise<Transport> {
-    this.#transport ??= import("./transport.ts").then(({ UndiciTransport }) => new UndiciTransport(this.#settings));
+    this.#transport ??= import("./transport.ts").then(({ Transport }) => new Transport(this.#settings));
     return this.#transport;
   }
 }

@@ -10,7 +10,7 @@ const CAUSES: [RegExp, Fault, string][] = [
   ],
   [/^ECONNREFUSED/, "unreachable", "The connection was refused. Check the port, and that the server is running."],
   [
-    /^UND_ERR_CONNECT_TIMEOUT|^\w+ connect E/,
+    /^\w*CONNECT_TIMEOUT|^\w+ connect E/,
     "unreachable",
     "No connection could be made. Check the route and the firewall, or set HTTPS_PROXY.",
   ],
@@ -34,11 +34,11 @@ const CAUSES: [RegExp, Fault, string][] = [
     "unreachable",
     "Its certificate is not trusted. Name its CA in the service's ca_file, or in SSL_CERT_FILE.",
   ],
-  [/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/, "unreachable", "That port does not speak TLS. Try http://."],
+  [/wrong.version.number|packet.length.too.long/i, "unreachable", "That port does not speak TLS. Try http://."],
   [/before secure TLS connection/, "unreachable", "The server hung up during the TLS handshake."],
   [/Proxy (response|Authentication)|^UND_ERR_PRX/, "unreachable", "The proxy refused. Check its login, or NO_PROXY."],
-  [/^UND_ERR_(INVALID_ARG|NOT_SUPPORTED|REQ_CONTENT)/, "invalid", "Correct the request's headers."],
-  [/^UND_ERR_(HEADERS|BODY)_TIMEOUT/, "timeout", "The server fell silent. It may have acted on the request."],
+  [/^UND_ERR_(INVALID_ARG|NOT_SUPPORTED)|^ERR_INVALID_CHAR/, "invalid", "Correct the headers or the credential."],
+  [/^\w*(SILENCE|HEADERS|BODY)_TIMEOUT/, "timeout", "The server fell silent. It may have acted on the request."],
   [/^(Z_|ERR__ERROR)/, "lost", "The reply's compression is broken."],
   [/^HPE_|does not match the HTTP/, "lost", "The reply is not HTTP. Check the port, or try https://."],
 ];

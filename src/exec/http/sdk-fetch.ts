@@ -5,6 +5,6 @@ import { proxyFor } from "./proxy.ts";
 export async function fetchFor(url: string, env: Env): Promise<typeof fetch> {
   const proxy = proxyFor(new URL(url), env);
   if (!proxy) return (input, init) => fetch(input, { ...init, redirect: "manual" });
-  const { proxiedFetch } = await import("./proxied-fetch.ts");
+  const { proxiedFetch } = await import("./proxied.ts");
   return proxiedFetch(proxy);
 }

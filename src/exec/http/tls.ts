@@ -4,8 +4,18 @@ import { configuredPath, type Settings } from "../../config/settings.ts";
 import { messageOf, OpsbeltError } from "../../core/errors.ts";
 import type { TlsFiles } from "./client.ts";
 
+export interface TlsOptions {
+  secureContext: SecureContext | undefined;
+  /** Said outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot send a credential to an unchecked server. */
+  rejectUnauthorized: true;
+}
+
+export function tlsOptions(files: TlsFiles, settings: Settings): TlsOptions {
+  return { secureContext: secureContextOf(files, settings), rejectUnauthorized: true };
+}
+
 /** What to trust and what to present. With nothing configured, Node's own defaults apply. */
-export function tlsOptions(files: TlsFiles, settings: Settings): { secureContext?: SecureContext } {
+function secureContextOf(files: TlsFiles, settings: Settings): SecureContext | undefined {
   const read = (key: string, path: string | undefined): string[] => (path ? [readPem(key, path, settings)] : []);
   const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = settings.env;
   // Naming any CA turns off those that Node adds by itself, so they are named again.
@@ -20,9 +30,9 @@ export function tlsOptions(files: TlsFiles, settings: Settings): { secureContext
   const ca = files.ca_file ? read("ca_file", files.ca_file) : usual();
   const [cert] = read("cert_file", files.cert_file);
   const [key = cert] = read("key_file", files.key_file);
-  if (ca.length === 0 && !cert) return {};
+  if (ca.length === 0 && !cert) return undefined;
   try {
-    return { secureContext: createSecureContext({ ca: ca.length > 0 ? ca : undefined, cert, key }) };
+    return createSecureContext({ ca: ca.length > 0 ? ca : undefined, cert, key });
   } catch (error) {
     const fix = "key_file must be the private key of cert_file, with no passphrase.";
     throw new OpsbeltError(

@@ -1,44 +1,43 @@
 import dns from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import type { Settings } from "../../config/settings.ts";
 import { OpsbeltError } from "../../core/errors.ts";
 import { VERSION } from "../../core/version.ts";
 import { readBody } from "./body.ts";
 import type { HttpRequest, HttpResponse } from "./client.ts";
+import { DirectRoute } from "./direct.ts";
 import { explainFailure } from "./failures.ts";
 import { proxyFor } from "./proxy.ts";
+import type { Route } from "./route.ts";
 import { tlsOptions } from "./tls.ts";
 
 type Guard = HttpRequest["isForbidden"];
 
-export class UndiciTransport {
+export class Transport {
   readonly #settings: Settings;
   /** A connection serves only requests with the guard, proxy and certificates that it was opened with. */
-  readonly #pools = new Map<Guard, Map<string, Dispatcher>>();
+  readonly #routes = new Map<Guard, Map<string, Route>>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
-    const { url, method, body = null, signal } = request;
+    const { url, signal } = request;
     const proxy = proxyFor(url, this.#settings.env);
     const explain = (error: unknown): Error => (signal.aborted ? signal.reason : explainFailure(error, url, proxy));
     // A range of a compressed body cannot be unpacked.
     const encoding = request.headers.range ? "identity" : "gzip";
     try {
-      const answer = await this.#dispatcher(request, proxy).request({
-        origin: url.origin,
-        path: url.pathname + url.search,
+      const answer = await (await this.#routeFor(request, proxy)).open({
+        ...request,
         headers: { "user-agent": `opsbelt/${VERSION}`, "accept-encoding": encoding, ...request.headers },
-        ...{ method, body, signal },
       });
       const headers = Object.fromEntries(
         Object.entries(answer.headers).map(([name, value]) => [name, [value].flat().join(", ")]),
       );
       const { bytes, cut } = await readBody(answer.body, headers, request);
-      const response = { status: answer.statusCode, headers, body: bytes };
+      const response = { status: answer.status, headers, body: bytes };
       return cut ? { ...response, cut: cut === "limit" ? cut : explain(cut) } : response;
     } catch (error) {
       throw explain(error);
@@ -54,30 +53,25 @@ export class UndiciTransport {
   }
 
   async close(): Promise<void> {
-    const dispatchers = [...this.#pools.values()].flatMap((pools) => [...pools.values()]);
-    this.#pools.clear();
-    await Promise.all(dispatchers.map((dispatcher) => dispatcher.destroy()));
+    const routes = [...this.#routes.values()].flatMap((byKey) => [...byKey.values()]);
+    this.#routes.clear();
+    await Promise.all(routes.map((route) => route.close()));
   }
 
-  #dispatcher({ tls = {}, isForbidden }: HttpRequest, proxy: URL | undefined): Dispatcher {
-    const pools = this.#pools.get(isForbidden) ?? new Map<string, Dispatcher>();
-    this.#pools.set(isForbidden, pools);
+  async #routeFor({ tls = {}, isForbidden }: HttpRequest, proxy: URL | undefined): Promise<Route> {
+    const proxied = proxy && (await import("./proxied.ts"));
+    const byKey = this.#routes.get(isForbidden) ?? new Map<string, Route>();
+    this.#routes.set(isForbidden, byKey);
     const key = JSON.stringify([proxy, tls.ca_file, tls.cert_file, tls.key_file]);
-    let dispatcher = pools.get(key);
-    if (!dispatcher) {
+    let route = byKey.get(key);
+    if (!route) {
       const secure = tlsOptions(tls, this.#settings);
-      // Plain HTTP is forwarded, because many proxies tunnel only to port 443.
-      dispatcher = proxy
-        ? new ProxyAgent({
-            uri: proxy.href,
-            requestTls: secure,
-            proxyTls: tlsOptions({}, this.#settings),
-            proxyTunnel: false,
-          })
-        : new Agent({ connect: { ...secure, ...(isForbidden ? { lookup: guardedLookup(isForbidden) } : {}) } });
-      pools.set(key, dispatcher);
+      route = proxied
+        ? proxied.proxiedRoute(proxy, secure, tlsOptions({}, this.#settings))
+        : new DirectRoute({ ...secure, ...(isForbidden ? { lookup: guardedLookup(isForbidden) } : {}) });
+      byKey.set(key, route);
     }
-    return dispatcher;
+    return route;
   }
 }
 
