@@ -1,8 +1,8 @@
 import { clip } from "../../core/text.ts";
 import { fitting, sizeOf } from "../strings.ts";
-import type { Message } from "./prefix.ts";
+import { type Message, wording } from "./prefix.ts";
 import { findKeyword, type Severity } from "./severity.ts";
-import { clipAround, clipMiddle, FEWEST_WORDS, gist } from "./shorten.ts";
+import { clipAround, clipMiddle, FEW_WORDS, gist } from "./shorten.ts";
 import { condense, type TraceLine } from "./traces.ts";
 
 /** One real line or stack trace, standing for `count` like it. */
@@ -22,7 +22,7 @@ export interface Finding {
 /** How much of a finding is shown: the line as it is, the line without its prefix, or so many of its words. */
 export type Detail = "whole" | "message" | number;
 
-export const DETAILS: readonly Detail[] = ["whole", "message", 24, 18, 14, 12, 10, FEWEST_WORDS];
+export const DETAILS: readonly Detail[] = ["whole", "message", 24, 18, 14, 12, 10, FEW_WORDS, FEW_WORDS - 1];
 const SEVERITY_NAMES = ["", "Hints:", "Warnings:", "Errors:", "Fatal:"];
 
 function show(finding: Finding, detail: Detail): string {
@@ -43,7 +43,7 @@ function showOne({ text, line, count, message, trace }: Finding, detail: Detail)
   if (detail === "whole") return `${label} ${text}`;
   if (!message) return `${label} ${clipAround(text, detail === "message" ? 300 : 12 * detail, findKeyword(text))}`;
   if (detail !== "message") return `${label} ${gist(message, detail)}`;
-  const rest = [message.level, message.source, message.body].filter(Boolean).join(" ");
+  const rest = [message.level, message.source, wording(message)].filter(Boolean).join(" ");
   return `${label} ${clipAround(rest, 300, findKeyword(rest))}`;
 }
 

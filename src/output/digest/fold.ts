@@ -1,5 +1,5 @@
 import type { Finding } from "./findings.ts";
-import { CALENDAR_WORD, Prefixes } from "./prefix.ts";
+import { CALENDAR_WORD, Prefixes, wording } from "./prefix.ts";
 import { hashOf, mix } from "./scanner.ts";
 import { httpStatusOf } from "./severity.ts";
 
@@ -7,6 +7,9 @@ import { httpStatusOf } from "./severity.ts";
 export type Family = [Finding, ...Finding[]];
 
 const COMPARED_TOKENS = 12;
+const OPENING_TOKENS = 8;
+/** Three settings in a row, and all that follows. */
+const FIELD_RUN = /(?: [\w.]+=\S*){3}.*/;
 /** Leads the skeleton of an access log's line. */
 const REQUEST = "HTTP request";
 const PATHS_A_STATUS = 3;
@@ -42,7 +45,7 @@ export function fold(lines: readonly Finding[]): Family[] {
   const merged = new Map<string, Finding & { tokens: string[] }>();
   for (const { text, line, count, severity } of lines) {
     const message = prefixes.split(text);
-    const tokens = requestSkeleton(text) ?? skeleton(message.body);
+    const tokens = requestSkeleton(text) ?? skeleton(wording(message));
     const key = `${severity} ${httpStatusOf(text)} ${skeleton(message.source)} ${tokens}`;
     const same = merged.get(key);
     if (same) same.count += count;
@@ -88,10 +91,26 @@ function familyKeys(tokens: string[], severity: number): number[] {
   return hashes.length < 3 && severity > 0 ? [] : hashes.map((hash, position) => (all - hash) * 16 + position);
 }
 
+/** Merges findings whose messages start alike, and differ in labels, fields or later words, if there are more than `most`. */
+export function byOpening(findings: readonly Finding[], most: number): Finding[] {
+  const groups = new Map<string | Finding, Family>();
+  for (const finding of findings) {
+    const { message, severity, tokens } = finding;
+    const words = message && tokens?.[0] !== REQUEST ? skeleton(message.body.replace(FIELD_RUN, "")) : [];
+    const key = words.length < 2 ? finding : `${severity} ${words.slice(0, OPENING_TOKENS)}`;
+    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
+  }
+  return [...groups.values()].flatMap((group) => (group.length > most ? asOne(group) : group));
+}
+
 /** A family as one finding. */
 export function asOne([leader, ...others]: Family): Finding {
   const count = others.reduce((sum, other) => sum + other.count, leader.count);
-  const variants = others.map(({ tokens }) => tokens?.find((token) => !leader.tokens?.includes(token)) ?? "");
+  const differences = others.flatMap(({ tokens, variants = [] }) => [
+    tokens?.find((token) => !leader.tokens?.includes(token)) ?? "",
+    ...variants,
+  ]);
+  const variants = [...(leader.variants ?? []), ...differences];
   return others.length === 0 ? leader : { ...leader, count, variants };
 }
 

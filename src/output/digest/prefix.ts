@@ -3,15 +3,20 @@ export interface Message {
   level: string;
   /** The program or logger, with its colon. */
   source: string;
+  /** Bracketed labels between the level and the message: a thread, a subsystem, a code. */
+  tags: string;
   body: string;
+  /** What trails the message: a structured line's other fields, or a logger's name. */
+  fields: string;
 }
 
 export const CALENDAR_WORD =
   /^(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun|UTC|GMT|[AP]M)$/;
 const TIME = /\d:\d\d|\d{4}[-./]\d\d[-./]\d\d|\d{6}|\d\.\d{6}/;
 const LEVEL_TOKEN =
-  /^\W?(?:EMERG|ALERT|CRIT|CRITICAL|FATAL|SEVERE|ERROR|ERR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE|[VDIWEF])\W{0,2}$|^[[<](?:\w+:)?(?:emerg|alert|crit|error|warn|warning|notice|info|debug)[\]>]$/;
+  /^\W?(?:EMERG|ALERT|CRIT|CRITICAL|FATAL|SEVERE|ERROR|ERR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE|[VDIWEF])\W{0,2}$|^[[<](?:\w+:)?(?:emerg|alert|crit|error|warn|warning|notice|info|debug|Error|Warning|Warn|Info|Note|System)[\]>]$/;
 const SOURCE_TOKEN = /^[^\s:]*[A-Za-z][^\s:]*:$|^\S+\.(?:go|cc|py):\d+\]$|^[a-z]\w*(?:\.[\w$]+){2,}$|[A-Za-z)]\[\d+\]$/;
+const LOGGER_TOKEN = /^\((?:[a-z]+\.){2,}[A-Z][\w$]+\)$/;
 const PREFIX_TOKENS = 14;
 const NOISE_FIELD =
   /^(?:@?time(?:stamp)?|ts|t|date|pid|host(?:name)?|caller|v|thread|(?:trace|span|req|request)_?id|_.*)$/i;
@@ -20,6 +25,11 @@ const FIELD =
 
 const bare = (token: string): string => token.replace(/^\W+|\W+$/g, "");
 const isStamp = (token: string): boolean => !/[A-Za-z]{2}/.test(token) || CALENDAR_WORD.test(bare(token));
+
+/** The message with its labels and fields. */
+export function wording({ tags, body, fields }: Message): string {
+  return [tags, body, fields].filter(Boolean).join(" ");
+}
 
 /** Tells a line's prefix from its message, by what the output's lines have in common. */
 export class Prefixes {
@@ -41,17 +51,22 @@ export class Prefixes {
     const level = LEVEL_TOKEN.test(tokens[at] ?? "")
       ? (tokens[at++] ?? "")
       : (/^[WEF](?=\d{4} )/.exec(line)?.[0] ?? "");
-    if (at === 0) return { level, source: "", body: tokens.join(" ") };
+    if (at === 0) return { level, source: "", tags: "", body: tokens.join(" "), fields: "" };
     const afterThread = pastBrackets(tokens, at);
     if (SOURCE_TOKEN.test(tokens[afterThread] ?? "")) at = afterThread;
-    const source = SOURCE_TOKEN.test(tokens[at] ?? "") && at < tokens.length - 1 ? (tokens[at++] ?? "") : "";
+    const firstTag = at;
+    while (level && pastBrackets(tokens, at) > at && pastBrackets(tokens, at) < tokens.length - 1)
+      at = pastBrackets(tokens, at);
+    const tags = tokens.slice(firstTag, at).join(" ");
+    const source = !tags && SOURCE_TOKEN.test(tokens[at] ?? "") && at < tokens.length - 1 ? (tokens[at++] ?? "") : "";
     // The kernel's own clock, a request's id, a dash.
     for (let end = pastBrackets(tokens, at); at < tokens.length - 1; end = pastBrackets(tokens, at)) {
       const group = tokens.slice(at, Math.max(end, at + 1)).join(" ");
       if (!/^[-:|]+$|^\d+#\d+:$|^\*\d+$|^\[(?:[\d. -]+|req-.*)\]:?$/.test(group)) break;
       at = Math.max(end, at + 1);
     }
-    return { level, source, body: tokens.slice(at).join(" ") };
+    const fields = at < tokens.length - 1 && LOGGER_TOKEN.test(tokens.at(-1) ?? "") ? (tokens.pop() ?? "") : "";
+    return { level, source, tags, body: tokens.slice(at).join(" "), fields };
   }
 
   /** Up to the level or the program, if only stamps, ids and usual words lead there. Else just the timestamp. */
@@ -88,5 +103,6 @@ function structured(line: string): Message {
     else if (/^(?:err|error|exception)$/i.test(key)) said.push(`${key}=${value}`);
     else if (!NOISE_FIELD.test(key)) others.push(`${key}=${value}`);
   }
-  return { level, source: "", body: [...said, ...others].join(" ") || line };
+  const [body, fields] = said.length > 0 ? [said, others] : [others, []];
+  return { level, source: "", tags: "", body: body.join(" ") || line, fields: fields.join(" ") };
 }

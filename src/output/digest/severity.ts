@@ -6,12 +6,12 @@ const KEYWORD =
 const FATAL = /\b(?:fatal|panic|segfault|out of memory|oom-?kill|emerg|no space left)/i;
 const HINT =
   /\b(?:cannot|can't|could ?n[o']t|unable|invalid|illegal|unexpected|not found|no such|killed|killing|abort|crash|unhealthy|unreachable|unauthorized|forbidden|rejected|exceeded|expired|evict|throttl|back-?off|degraded|broken|reset by|too many|lost|alert|will be destroyed|must be replaced|(?:status|code)[= ]+[1-9]\d?\b)/i;
-/** A keyword that reports no trouble: `error=nil`, "0 failed", a setting. */
+/** A keyword that reports no trouble: `error=nil`, "0 failed", a setting, part of a path or of a library's name. */
 const HARMLESS =
-  /\b(?:0|no|without) (?:errors?|fail\w*|warnings?)|(?:error|fail|exception|warning)\w*"?[=:] ?(?:null|nil|<nil>|none|false|0(?![\w.])|"")|timeout\w*"?[=:] ?"?\d|failureThreshold/gi;
+  /\b(?:0|no|without) (?:errors?|fail\w*|warnings?)|(?:error|fail|exception|warning)\w*"?[=:] ?(?:null|nil|<nil>|none|false|0(?![\w.])|"")|timeout\w*"?[=:] ?"?\d|failureThreshold|(?:error|fail)(?<=(?:\blib[a-z-]{0,9}|\/[\w.-]{1,60}\/[\w.-]{0,60})(?:error|fail))/gi;
 
 /** In a listing, `/var/log/error.log` is a name like any other. */
-const BARE_PATH = /^[\w.@+~-]*\/[\w./@+~-]*$/;
+const LISTED_FILE = /^[\w.@+~-]*\/[\w./@+~-]*:?$|^[-dlcbps](?:[-r][-w][-xsStT]){3}[.+@]? /;
 
 const NAMES = "emerg|emergency|alert|crit|critical|fatal|panic|severe|err|error|warn|warning|notice|info|debug|trace";
 /** The ways in which common formats state a level. The one that stands first in the line counts. */
@@ -41,7 +41,7 @@ export function httpStatusOf(line: string): number | undefined {
 }
 
 export function severityOf(line: string): Severity {
-  if (BARE_PATH.test(line)) return 0;
+  if (LISTED_FILE.test(line)) return 0;
   const level = levelOf(line);
   if (level !== undefined && level >= 3) return level;
   const status = httpStatusOf(line) ?? 0;

@@ -1,5 +1,5 @@
 import { clip } from "../../core/text.ts";
-import type { Message } from "./prefix.ts";
+import { type Message, wording } from "./prefix.ts";
 import { findKeyword } from "./severity.ts";
 
 /** Keeps a line's start, and the place that matters if that lies further on. */
@@ -18,11 +18,15 @@ export function clipMiddle(line: string, width: number): string {
 }
 
 /** At this many words, a gist also drops its program's name and every long id. */
-export const FEWEST_WORDS = 9;
+export const FEW_WORDS = 9;
+/** Below this many, it drops the labels and fields around the message. */
+const MANY_WORDS = 18;
 
 /** The shortest form that still tells a message from the others: its first words, and its keyword. */
-export function gist({ source, body }: Message, words: number): string {
-  const isBarest = words <= FEWEST_WORDS;
+export function gist(message: Message, words: number): string {
+  const { source } = message;
+  const body = words < MANY_WORDS ? message.body : wording(message);
+  const isBarest = words <= FEW_WORDS;
   const tokens = withoutIds(body, isBarest).split(" ");
   let [end, seen] = [0, 0];
   for (; end < tokens.length && seen < words; end++) {

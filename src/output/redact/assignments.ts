@@ -1,19 +1,22 @@
-import { blockValue, pairedValue, quotedRest } from "./blocks.ts";
-import { isSecretValue, type Secrecy, secrecyOf } from "./names.ts";
-import { before, matchAt, type Rule, type Site } from "./rule.ts";
+import { blockValue, quotedRest } from "./blocks.ts";
+import { isSecretValue, secrecyOf } from "./names.ts";
+import { type Field, markApart } from "./pairs.ts";
+import { before, matchAt, type Rule } from "./rule.ts";
 
 const LONGEST_NAME = 80;
 const JUDGED_LENGTH = 500;
+const MOST_ITEMS = 200;
 /** What joins a name to its value: `=`, `:`, `=>` or `:=`, after the name's closing quote or colour code. */
 const SEPARATOR =
-  /(?:\\{0,3}["']\]?)?(?:\p{Cc}\[[\d;]*m)*(?:[ \t]{0,60}(?:=>|:=|=(?!=[ =])|:(?!:)|：)|%3D)(?:\p{Cc}\[[\d;]*m)*[ \t]*/uy;
+  /(?:\\{0,3}["']\]?)?(?:\p{Cc}\[[\d;]*[mK])*(?:[ \t]{0,60}(?:=>|:=|=(?!=[ =])|:(?!:)|：)|%3D)(?:\p{Cc}\[[\d;]*[mK])*[ \t]*/uy;
 /** `"name": "DB_PASSWORD", "value": `, and the same in XML attributes or a function's arguments. */
 const PAIRED = /\\?["'](?:, ?\\?"(?:parameter)?value\\?": ?| value=|, ?(?='))/iy;
 /** "cache key 7" and "auth: session opened" fill some logs, and can be passed over at once. */
-const SHORT_VALUE = /[ :=]+(?!base64)\w{1,11}[ :,\n]/y;
+const SHORT_VALUE = /[ :=]+(?!base64)(?:\w{1,7}|[a-z_]{8,11})[ :,\n]/y;
 /** A call or a lookup in source code: `os.getenv("X")`, `getToken()`, `os.environ["X"]`. */
-const CODE = /(?:await |new )?[a-z_][A-Za-z_]{1,40}(?:\.[A-Za-z_]{1,40}){0,5}(?:\([)"']|\[["'])/y;
-const QUOTE = /b?(\\{0,3}["'])/y;
+const CODE =
+  /(?:await |new )?[a-z_](?:[A-Za-z_]{1,40}|(?=\.))(?:\.[A-Za-z_]{1,40}){0,5}(?:\((?:[)"']|[a-z_]+[,)][ ;\n])|\[["'])/y;
+const QUOTE = /b?(?:""|'')?(\\{0,3}["'])/y;
 const BARE_WORD = /(?:[^\s\0"'`\\]+|\\[^\s"'nr]|["'](?=\w))+/y;
 const REST_OF_LINE = /[^\r\n\0]*/y;
 const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot|ssws|AWS4-HMAC-SHA256) +/iy;
@@ -21,10 +24,14 @@ const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot|ss
 const LINE_LEAD = /^(?:[\w./-]+:)?(?:\d+[:-])?[\s<>+#*-]*(?:export )?$/;
 /** Where one field ends and the next begins, in a query, a connection string or a list. */
 const NEXT_FIELD = /[&;,](?=[\w.%-]+[=:]|$)|[;,]?[)\]}]*[;,]?$/;
+/** In a connection string, a value runs to the semicolon, spaces and all, or stands in braces. */
+const SPACED_SETTING = /\{[^}\r\n]{1,200}\}|[^;"\r\n]{1,200}(?=;[A-Za-z ]{1,40}=)/y;
 
 /** Values under a name that says they are secret: assignments, JSON, YAML, XML, headers, queries and flags. */
 export const assignmentRule: Rule = {
-  triggers: "pass pwd secret token key auth cred cookie psk signature sig= salt rootpw bindpw dockerc".split(" "),
+  triggers: "pass pwd secret token key auth cred cookie psk signature sig= salt rootpw bindpw _pw .pw dockerc".split(
+    " ",
+  ),
   inspect(site) {
     const { text, at } = site;
     let [start, end] = [at, at];
@@ -34,21 +41,12 @@ export const assignmentRule: Rule = {
     const secrecy = secrecyOf(name);
     if (secrecy === "no" || (secrecy !== "sure" && matchAt(SHORT_VALUE, text, end))) return;
     const field = { text, mark: site.mark, follow: site.follow, name, start, secrecy };
+    if (markApart(field)) return;
     const separator = matchAt(SEPARATOR, text, end)?.[0] ?? matchAt(PAIRED, text, end)?.[0];
     if (separator !== undefined) assigned(field, end + separator.length, separator);
     else if (text[end] === " " || text[end] === "\t") spaced(field, end);
-    else if (text[end] === ">" && text[start - 1] === "<")
-      markValue(field, end + 1, matchAt(/[^<\r\n]*(?=<\/)/y, text, end + 1)?.[0]);
-    else if (/(?:name|key)"?: *["']?$/i.test(before(text, start))) site.follow(pairedValue(secrecy));
   },
 };
-
-interface Field extends Omit<Site, "at"> {
-  name: string;
-  /** Where the name starts. */
-  start: number;
-  secrecy: Secrecy;
-}
 
 function isNameCharacter(code: number): boolean {
   const letter = code | 0x20;
@@ -69,23 +67,32 @@ function markValue({ text, mark, secrecy }: Field, at: number, value = ""): void
 function assigned(field: Field, at: number, separator: string): void {
   const { text, name, start, secrecy } = field;
   if (separator.startsWith("',") && !/^[A-Z_]+$/.test(name)) return;
-  if (quoted(field, at)) return;
+  const ending = secrecy === "sure" ? matchAt(/("""|''')(?!.{0,500}\1)|<<[-~]?([A-Z]+)\r?\n/y, text, at) : null;
+  if (ending) field.follow(quotedRest(ending[1] ?? ending[2] ?? ""));
+  if (ending?.[2] || quoted(field, at)) return;
   const lead = before(text, start);
   const colon = separator.includes(":");
   const word = bareWord(text, at);
   if (word.startsWith("#") && separator.endsWith(" ") && text[at + 1] === " ") return;
   if (matchAt(CODE, text, at) || (/\b(?:const|let|var) $/.test(lead) && /^[A-Za-z_./]+(?:$|[(;^[])/.test(word))) return;
+  if (isAboutSecrets(field, lead, word)) return;
   const quotedName = /^\\*["']/.test(separator);
-  if (secrecy === "sure" && (word === "" || /^[|>][+-]?\d?$/.test(word))) {
-    if (colon && /^[\s+-]*["']?$/.test(lead)) field.follow(blockValue(lead.length, word !== ""));
-  } else if (/^[[{]/.test(word) && colon) {
-    if (text[at] === "[") quoted(field, at + 1);
-  } else if (/(?:authorization|cookie)$/i.test(name)) header(field, at, lead);
+  const isScalar = /^[|>][+-]?\d?$/.test(word);
+  if (text[at] === "[" && matchAt(/\[ ?\\?["']/y, text, at)) listItems(field, at + 1);
+  else if (word === "" || word === "[" || (isScalar && secrecy === "sure")) {
+    if ((colon || word === "[") && /^[\s+{-]*["']?$/.test(lead))
+      field.follow(blockValue(lead.length, isScalar, secrecy));
+  } else if (/^[[{]/.test(word) && colon) return;
+  else if (/(?:authorization|cookie)$/i.test(name)) header(field, at, lead);
   else if (quotedName) markValue(field, at, word.replace(/[,}\]].*/, ""));
   else if (colon && isProse(field, lead, at, word, separator)) return;
   else if (separator !== "=" && LINE_LEAD.test(lead) && !name.startsWith("-"))
     markValue(field, at, restOfLine(text, at));
   else if (/^\$?\{\{|^\((?:sensitive|known)/.test(word)) return;
+  else if (separator === "=" && /(?:^\s*|[[,=] ?)"$/.test(lead) && /^[A-Z\d_]+$/.test(name))
+    markValue(field, at, matchAt(/(?:[^"\\\r\n]|\\[^nr]){1,400}(?="(?:[,\] \r\n]|$))/y, text, at)?.[0] ?? word);
+  else if (separator === "=" && /\w;$/.test(lead) && matchAt(SPACED_SETTING, text, at))
+    markValue(field, at, matchAt(SPACED_SETTING, text, at)?.[0]);
   else if (/^(?:export )?$/.test(lead))
     markValue(field, at, /[A-Z.]/.test(name) ? wholeAssignment(text, at, word) : word);
   else
@@ -94,6 +101,26 @@ function assigned(field: Field, at: number, separator: string): void {
       at,
       word.slice(0, word.startsWith("$") ? undefined : word.search(/[?&]$/.test(lead) ? /&|$/ : NEXT_FIELD)),
     );
+}
+
+function listItems(field: Field, from: number): void {
+  const item = /,? ?\\?["'][^"'\\\n]*/y;
+  for (let at = from, left = MOST_ITEMS; left > 0; left--) {
+    const whole = matchAt(item, field.text, at)?.[0];
+    if (whole === undefined) return;
+    quoted(field, at + whole.search(/[\\"']/));
+    at += whole.length + (field.text[at + whole.length] === "\\" ? 2 : 1);
+  }
+}
+
+/** Source code, usage texts and package lists name secrets, and hold none. */
+function isAboutSecrets({ name }: Field, lead: string, word: string): boolean {
+  const value = word.replace(/[,;)]+$/, "");
+  const isPassedOn = /^(?:self|this)\./.test(name) || (/[(,] ?$/.test(lead) && value !== word);
+  if (isPassedOn && /^[A-Za-z_]+$/.test(value) && secrecyOf(value) === "sure") return true;
+  if (name.startsWith("--") && value === name.slice(2).toUpperCase()) return true;
+  if (name === "pass" && /^\d{1,4}$/.test(value)) return true;
+  return /\bunexpected $/i.test(lead) || /^[A-Z][a-z]+[A-Za-z]*\{[\da-f]{6,8}$/.test(value);
 }
 
 function restOfLine(text: string, at: number): string {
@@ -157,8 +184,8 @@ function spaced(field: Field, end: number): void {
   const at = end + (matchAt(/[ \t]+/y, text, end)?.[0].length ?? 0);
   const lead = before(text, field.start);
   const isDirective =
-    /^(?:requirepass|masterauth|rootpw|bindpw|auth_pass)$/.test(name) ||
-    /(?:\blogin \S+|^ENV|\bconfigure set) +$/.test(lead);
+    /^(?:requirepass|masterauth|rootpw|bindpw|auth_pass|insecure-password)$/.test(name) ||
+    /(?:\blogin \S+|^ENV|\bconfigure set|_header|Header set) +$/.test(lead);
   if (isFlag || isDirective || (/^password$/i.test(name) && text[at] === "'")) {
     if (!quoted(field, at) && !/[-<>|&;]/.test(text[at] ?? "")) markValue(field, at, bareWord(text, at));
   } else if (lead.trim() === "" && /password$/.test(name)) {

@@ -6,12 +6,12 @@ const LONGEST_QUOTE = 100;
 const ENTRY = /^[+-]?\s*(?:- +)?["']?[\w./-]{1,253}["']? ?[:=](?:\s+|$)/;
 
 /** The column where a line's content starts, past list and diff marks. */
-function indentOf(line: string): number {
-  return /^[+-]?\s*(?:- +)?/.exec(line)?.[0].length ?? 0;
+export function indentOf(line: string): number {
+  return /^(?:\+|-(?!--))?\s*(?:- +)?/.exec(line)?.[0].length ?? 0;
 }
 
 /** Marks the value that starts at a column, without its quotes and trailing comma. */
-function markScalar(line: string, from: number, mark: Mark, accept: (value: string) => boolean): void {
+export function markScalar(line: string, from: number, mark: Mark, accept: (value: string) => boolean): void {
   const rest = line.slice(from).trimEnd();
   const inside = /^(["'])(.*)\1,?$/.exec(rest)?.[2];
   const start = inside === undefined ? from : from + 1;
@@ -19,11 +19,16 @@ function markScalar(line: string, from: number, mark: Mark, accept: (value: stri
 }
 
 /** The lines under a YAML key: all of a block scalar, else those that are values and not further keys. */
-export function blockValue(indent: number, isScalar: boolean): Follower {
+export function blockValue(indent: number, isScalar: boolean, secrecy: Secrecy): Follower {
   return (line, mark) => {
     if (line.trim() === "") return isScalar;
     if (indentOf(line) <= indent || (!isScalar && ENTRY.test(line))) return false;
-    markScalar(line, indentOf(line), mark, (value) => isScalar || (!value.includes(" ") && isSecretValue(value)));
+    markScalar(
+      line,
+      indentOf(line),
+      mark,
+      (value) => isScalar || (!value.includes(" ") && isSecretValue(value, secrecy)),
+    );
     return true;
   };
 }
@@ -34,19 +39,6 @@ export function quotedRest(quote: string): Follower {
     const end = line.indexOf(quote);
     mark(0, end < 0 ? line.length : end);
     return end < 0 && ++lines < LONGEST_QUOTE;
-  };
-}
-
-/** The `value:` that follows `name: DB_PASSWORD`, as in a pod's environment. */
-export function pairedValue(secrecy: Secrecy): Follower {
-  let block: Follower | undefined;
-  return (line, mark) => {
-    if (block) return block(line, mark);
-    const key = /^[\s+-]*"?(?:parameter)?value"?: */i.exec(line)?.[0];
-    if (key === undefined) return /^\s*"?type"?:/i.test(line);
-    if (/^[|>][+-]?$/.test(line.slice(key.length))) block = blockValue(indentOf(line), true);
-    else markScalar(line, key.length, mark, (value) => isSecretValue(value, secrecy));
-    return block !== undefined;
   };
 }
 

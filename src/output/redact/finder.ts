@@ -1,6 +1,8 @@
 import { assignmentRule } from "./assignments.ts";
 import { privateKeyRule, secretDataRule } from "./blocks.ts";
 import { MASK } from "./mask.ts";
+import { sensitiveRule } from "./pairs.ts";
+import { programRules } from "./programs.ts";
 import type { Follower, Site } from "./rule.ts";
 import { tokenRules } from "./tokens.ts";
 import { TriggerIndex } from "./triggers.ts";
@@ -52,7 +54,14 @@ export class SecretFinder {
         if (this.#followers.length < MOST_FOLLOWERS) this.#followers.push(follower);
       },
     };
-    index ??= new TriggerIndex([assignmentRule, secretDataRule, privateKeyRule, ...tokenRules()]);
+    index ??= new TriggerIndex([
+      assignmentRule,
+      secretDataRule,
+      privateKeyRule,
+      sensitiveRule,
+      ...tokenRules(),
+      ...programRules(),
+    ]);
     index.scan(text, (rule, at) => {
       // Deep inside a secret, a trigger would only read the same stretch again.
       if (at > last.start + 200 && at < last.end - 200) return;

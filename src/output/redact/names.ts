@@ -5,8 +5,8 @@ import { containsMask } from "./mask.ts";
 export type Secrecy = "sure" | "likely" | "maybe" | "no";
 
 const SECRET_WORD =
-  /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key)$|^(?:(?:db|require|store|key|ssh|root|admin|user|smtp|bind)?pass|pwd|psk|(?:root|bind)pw|masterauth|authorization|cookie)$/;
-const VAGUE_WORD = /^(?:key|keys|auth|creds?|credentials?|secrets|tokens|passwords|signature|sig|salt)$/;
+  /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private|auth)key)$|^(?:(?:db|require|store|key|ssh|root|admin|user|smtp|bind)?pass|pwd?|psk|passwords|(?:root|bind)pw|masterauth|authorization|cookie)$/;
+const VAGUE_WORD = /^(?:key|keys|auth|creds?|credentials?|secrets|tokens|signature|sig|salt)$/;
 const KEY_KIND =
   /^(?:api|access|secret|private|priv|signing|encryption|master|license|account|client|shared|preshared|app|application|auth|hmac|session|subscription|routing|integration|unseal|tls|ssl|jwt)$/;
 /** A word that, after the secret word, makes the name one of a fact about the secret. */
@@ -15,14 +15,16 @@ const DESCRIPTOR =
 const SAME_THING =
   /^(?:\d+|value|data|string|b64|base64|base|hash|plain|plaintext|raw|old|new|confirmation|prod|production)$/;
 const PUBLIC_NAME =
-  /(?:^|_)(?:next|page|continuation|continue|pagination|starting|idempotency|cancellation|public|pub|nopasswd|oldpwd|checksum|automount)_|_(?:proxy|fastcgi|uwsgi|grpc)_pass_/;
+  /(?:^|_)(?:next|page|continuation|continue|pagination|starting|idempotency|cancellation|public|pub|nopasswd|oldpwd|checksum|automount|existing)_|_cache_key_$|_(?:proxy|fastcgi|uwsgi|grpc)_pass_/;
 
 const NOT_A_VALUE =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|enabled|disabled|expired|invalid|missing|empty|unset|unknown|denied|failed|unauthorized|forbidden|string|bearer|basic|~|-|\*+|x{3,}|\.{3}|\[?redacted\]?|\[filtered\]|<[\w -]*>|\((?:sensitive|known|none|null).*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|%s|(?:var|local|data|module|process\.env|os\.environ)\.[\w.]+)[.,;)]?$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|enabled|disabled|expired|invalid|missing|empty|unset|unknown|denied|failed|unauthorized|forbidden|string|str|amd64|arm64|\d+ bytes|[~^]\d+\.\d+\.\d+|<set to the key .*|bearer|basic|~|-|\*+|x{3,}|\.{3}|\[?redacted\]?|\[filtered\]|<[\w -]*>|\((?:sensitive|known|none|null).*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|%s|(?:var|local|data|module|(?:random|aws|azurerm|google)_\w+|process\.env|os\.environ)\.[\w.]+)[.,;)]?$/i;
 const PATH =
   /^(?:~|\.{1,2})?(?:\/[a-z\d_.@~-]+){2,}\/?$|^\/(?:etc|var|usr|opt|home|root|run|tmp|srv|mnt|dev|Users)(?:\/[\w.@~/-]*)?$|^\/$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const HASH_OR_FILE = /(?<![A-Za-z\d])(?:[\da-f]{40}|[\da-f]{64})$|\.[a-z]{2,7}$/;
+const HASH_OR_FILE = /(?<![A-Za-z\d])(?:[\da-f]{40}|[\da-f]{64})$|^[\dA-F]{40}$|\.[a-z]{2,7}$/;
+/** What a person would choose: too short to look generated, yet no word or name. */
+const CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d!@#$%^&*]{8,40}$/;
 
 const CACHE_SIZE = 2_000;
 const cache = new Map<string, Secrecy>();
@@ -51,15 +53,15 @@ function judge(name: string): Secrecy {
   const word = words[last];
   if (word === undefined || words.slice(last + 1).some((later) => DESCRIPTOR.test(later))) return "no";
   if (last < words.length - 1) return /^[A-Z\d_]+$/.test(name) && SECRET_WORD.test(word) ? "sure" : "maybe";
-  if (word === "key" && KEY_KIND.test(words[last - 1] ?? "")) return "sure";
-  if (word === "key" || word === "keys") return /^(?!GPG_|CACHE_)[A-Z\d_]+_KEY$/.test(name) ? "likely" : "maybe";
+  if (/^keys?$/.test(word) && KEY_KIND.test(words[last - 1] ?? "")) return "sure";
+  if (word === "key" || word === "keys") return /^(?!GPG_)[A-Z\d_]+_KEY$/.test(name) ? "likely" : "maybe";
   return SECRET_WORD.test(word) || name === "_auth" ? "sure" : "likely";
 }
 
 /** Whether a value under a name of this secrecy is to be masked. */
 export function isSecretValue(value: string, secrecy: Secrecy = "sure"): boolean {
   if (secrecy === "no" || value === "" || isPath(value)) return false;
-  if (secrecy === "likely") return looksGenerated(value) || UUID.test(value);
+  if (secrecy === "likely") return looksGenerated(value) || UUID.test(value) || CHOSEN.test(value);
   if (secrecy === "maybe") return looksGenerated(value) && !HASH_OR_FILE.test(value);
   // Letter case tells `$HOME` from a password such as `$ecretPw`.
   if (/^\$\w*(?:[a-z]\w*[A-Z\d]|[A-Z]\w*[a-z])\w*$/.test(value.slice(0, 100))) return true;

@@ -1,9 +1,9 @@
 import type { Env } from "../../core/process.ts";
+import { maskableIn } from "./command.ts";
 import { redactData } from "./data.ts";
-import { applyMasks, SecretFinder, type Span } from "./finder.ts";
+import { applyMasks, SecretFinder } from "./finder.ts";
 import { MASK } from "./mask.ts";
-import { isPath, isSecretValue, looksGenerated, secrecyOf } from "./names.ts";
-import { before } from "./rule.ts";
+import { isSecretValue, secrecyOf } from "./names.ts";
 import { RedactingStream } from "./stream.ts";
 
 export interface RedactOptions {
@@ -14,8 +14,6 @@ export interface RedactOptions {
 /** A shorter value would mask ordinary text, and the masks would spell it out. */
 const SHORTEST_KNOWN = 4;
 const SHORTEST_GUESSED = 8;
-/** The start of a text that no shell, however often it reads it, takes for more than part of one word. */
-const LITERAL = /^(?:[^\s;&|<>()`'"\\${}]|\$(?![({]))*/;
 
 export class Redactor {
   readonly #known = new Set<string>();
@@ -49,16 +47,9 @@ export class Redactor {
     return this.stream(options).lines(text);
   }
 
-  /** For a command that a person approves: a mask hides one plain literal, never anything that a shell would run. */
+  /** For a command that a person approves: a mask never hides anything that would run. */
   command(text: string): string {
-    const literals = new SecretFinder(this.#known).find(text).flatMap((span): Span[] => {
-      if (span.known) return [span];
-      const literal = LITERAL.exec(text.slice(span.start, span.end))?.[0] ?? "";
-      const couldBeProgram = before(text, span.start).trim() === "" && !looksGenerated(literal);
-      const isPlain = isSecretValue(literal) && !isPath(literal.replace(/[*?]/g, "")) && !couldBeProgram;
-      return isPlain ? [{ ...span, end: span.start + literal.length }] : [];
-    });
-    return applyMasks(text, literals);
+    return applyMasks(text, maskableIn(text, new SecretFinder(this.#known).find(text)));
   }
 
   /** A masked copy of about 4,000,000 characters at most. An object that was cut gets `truncated: true`. */

@@ -26,6 +26,11 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
   return pattern.exec(text);
 }
 
+/** The range of the first group that matched, for a pattern with the `d` flag. */
+export function groupOf(match: RegExpExecArray | null): [from: number, to: number] {
+  return match?.indices?.slice(1).find(Boolean) ?? [0, 0];
+}
+
 /** The text of the line just before a position. */
 export function before(text: string, at: number): string {
   const near = text.slice(Math.max(0, at - LOOK_BACK), at);
@@ -34,9 +39,9 @@ export function before(text: string, at: number): string {
 }
 
 /** A rule from a sticky pattern that starts at the trigger and ends with the secret: its first group, or all of it. */
-export function patternRule(triggers: string, pattern: RegExp, accept?: (secret: string) => boolean): Rule {
+export function patternRule(triggers: string | string[], pattern: RegExp, accept?: (secret: string) => boolean): Rule {
   return {
-    triggers: triggers.split(" "),
+    triggers: typeof triggers === "string" ? triggers.split(" ") : triggers,
     inspect({ text, at, mark }) {
       const match = matchAt(pattern, text, at);
       if (!match) return;

@@ -1,5 +1,5 @@
 import { isSecretValue, looksGenerated } from "./names.ts";
-import { before, patternRule, type Rule } from "./rule.ts";
+import { patternRule, type Rule } from "./rule.ts";
 
 /** Vendors' tokens: the words that announce one, and its form. */
 const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
@@ -24,26 +24,9 @@ const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
 /** A token starts a word, or follows an escape such as `\n` or `%20`. */
 const WORD_START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`;
 
-/** A program's own way of taking a password. `gap` is the arguments that may come between. */
-function flagRule(programs: string, flag: string): Rule {
-  const gap = String.raw`(?:[^\n|;&]{0,300}?)`;
-  const value = String.raw`["']?((?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"'-][^\s"']*)`;
-  const names = programs.replaceAll(" ", "|");
-  return patternRule(programs, new RegExp(`(?:${names})\\w*(?= )${gap} ${flag}${value}`, "y"), isSecretValue);
-}
-
 function isEncodedKey(encoded: string): boolean {
   return Buffer.from(encoded.slice(0, 80), "base64").includes("PRIVATE KEY");
 }
-
-/** `user:password@tcp(host)`, the one form in which the trigger follows the secret. */
-const goDsnRule: Rule = {
-  triggers: ["@tcp("],
-  inspect({ text, at, mark }) {
-    const password = /\w:([^\s"']+)$/.exec(before(text, at))?.[1] ?? "";
-    if (isSecretValue(password)) mark(at - password.length, at);
-  },
-};
 
 export function tokenRules(): Rule[] {
   return [
@@ -55,6 +38,7 @@ export function tokenRules(): Rule[] {
     patternRule(".atlasv1.", /\.atlasv1\.([\w-]{30,})/y),
     patternRule("hooks.slack.com", /hooks\.slack\.com\/[a-z]+\/([\w/-]{20,})/y),
     patternRule("/api/webhooks/", /\/api\/webhooks\/\d+\/([\w-]{30,})/y),
+    patternRule("telegram.org/bot", /telegram\.org\/bot\d+:([\w-]{30,})/y),
     patternRule("ls0tls1crudjt", /LS0tLS1CRUdJT[A-Za-z\d+/=]+/y, isEncodedKey),
     patternRule("$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", /\$\w+\$([\w./$=,+]{20,})/y),
     patternRule("bearer", /bearer(?: +|%20)([\w.~+/=-]{8,})/iy, (token) =>
@@ -65,14 +49,8 @@ export function tokenRules(): Rule[] {
       /:\/\/[^\s:/"'<>[]{0,200}:(?!\d{1,5}[/?,])([^\s"<>]{1,300}?)(?=@[\w.[\]:%,-]+(?:[^\w.[\]:%,@!$*+=^~-]|$))/y,
       isSecretValue,
     ),
+    // A database's address has no @ of its own before the query, so the last one ends the password.
+    patternRule("://", /(?<!https?):\/\/[\w.-]{0,200}:(?!\d{1,5}[/?,])([^\s"'<>?,@]{0,99}@[^\s"'<>?,]{1,99})(?=@\w)/y),
     patternRule("://", /:\/\/([\w-]{16,200})(?=:?@)/y, looksGenerated),
-    goDsnRule,
-    patternRule("identified", /identified (?:with \w+ )?by ["']([^"'\n]+)/iy, isSecretValue),
-    flagRule("mysql mariadb", "-p"),
-    flagRule("sshpass", "(?<=sshpass )-p ?"),
-    flagRule("login mongo", "-p "),
-    flagRule("redis-cli", "-a "),
-    flagRule("ldap", "-w "),
-    flagRule("curl", String.raw`(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']*:`),
   ];
 }

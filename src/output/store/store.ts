@@ -1,5 +1,7 @@
-import { createReadStream, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import { OpsbeltError } from "../../core/errors.ts";
 import { isId } from "../../core/id.ts";
 import { namesIn, readRecord } from "../../core/state-files.ts";
@@ -57,9 +59,7 @@ export class OutputStore {
       ? `The output was too large to store whole: its start and its end are kept, and the ${tail.lostBytes} bytes before line ${tail.line} are not.`
       : undefined;
     async function* blocks(): ReturnType<StoredOutput["blocks"]> {
-      if (headBytes > 0) {
-        for await (const text of createReadStream(files.log, { encoding: "utf8", end: headBytes - 1 })) yield { text };
-      }
+      for await (const text of textOf(files.log, headBytes)) yield { text };
       if (tail) yield lost ? { text: tail.text, resumesAt: tail.line } : { text: tail.text };
     }
     return { lines, lost, blocks };
@@ -96,5 +96,20 @@ export class OutputStore {
       if (total <= totalBytes && rank < most && Date.now() - time <= ageMs) continue;
       for (const path of paths) rmSync(path, { force: true });
     }
+  }
+}
+
+/** The start of a file, through one buffer. A read stream's buffers pile up faster than they are collected. */
+async function* textOf(path: string, bytes: number): AsyncGenerator<string> {
+  const [file, buffer, decoder] = [await open(path), Buffer.allocUnsafeSlow(65_536), new StringDecoder("utf8")];
+  try {
+    for (let at = 0; at < bytes; ) {
+      const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, bytes - at), at);
+      if (bytesRead === 0) return;
+      at += bytesRead;
+      yield decoder.write(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await file.close();
   }
 }
