@@ -36,6 +36,13 @@ test("chat with no terminal takes a question a line, and a failed model ends it 
   expect(stderr).toContain("HTTP 503");
 });
 
+test("chat exports to a new file, and says so when the name is taken", async () => {
+  const { cli, cwd } = await scripted(["One."]);
+  const { stderr } = await cli(["chat"], { input: "first\n/export a.md\n/export a.md\n" });
+  expect(stderr).toContain("a.md exists. Give another name.");
+  expect(readFileSync(join(cwd, "a.md"), "utf8")).toContain("> One.");
+});
+
 test("Ctrl-C stops the running command and ends ask with status 130", async () => {
   const { start, cwd } = await scripted([shell("echo $$ > new; mv new pid; exec sleep 60")], { config: ALLOW_CHANGES });
   const { child, done } = start(["ask", "wait"]);

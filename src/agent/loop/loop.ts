@@ -78,14 +78,20 @@ export class Loop {
 
   async #sumUp(reason: string): Promise<Ending> {
     this.#tell(`${reason} ${SUM_UP}`);
-    const { parts } = await this.#askModel({ mayCall: false });
-    this.#text = textOf(parts).trim();
+    let failure = "";
+    try {
+      this.#text = textOf((await this.#askModel({ mayCall: false })).parts).trim();
+    } catch (error) {
+      // Some servers refuse a history of calls with no tools on offer. What was done must still be told.
+      this.#setting.signal.throwIfAborted();
+      failure = ` ${this.#explain(error).reason}`;
+    }
     if (!this.#text) {
       const made = this.#calls.map(({ tool, action, result }) => `- ${tool} (${result.status}): ${clip(action, 200)}`);
       this.#text = ["The model gave no summary. These calls were made:", "", ...made].join("\n");
-      this.#setting.emit({ type: "text", text: this.#text });
+      this.#setting.emit({ type: "text", text: `\n\n${this.#text}` });
     }
-    return { status: "incomplete", reason };
+    return { status: "incomplete", reason: reason + failure };
   }
 
   async #askModel({ mayCall }: { mayCall: boolean }): Promise<ModelReply> {

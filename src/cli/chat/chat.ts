@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type Agent, type AskOptions, createAgent } from "../../agent/agent.ts";
 import { digestContext } from "../../agent/context.ts";
@@ -141,6 +141,7 @@ class Chat {
         if (!this.#conversation) return "There is nothing to export yet.";
         const file = resolvePath(argument ?? `${this.#conversation}.md`, this.#runtime.settings);
         // A file that the user names may be one that matters. Our own earlier export may be replaced.
+        if (argument && existsSync(file)) throw new OpsbeltError("invalid", `${file} exists. Give another name.`);
         const flag = argument ? "wx" : "w";
         writeFileSync(file, await this.#store.exportMarkdown(this.#conversation), { flag, mode: PRIVATE_FILE });
         return `Wrote ${file}.`;
