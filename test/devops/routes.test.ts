@@ -1,10 +1,19 @@
 import { expect, test } from "vitest";
-import { echoing, person } from "./support.ts";
+import { withHosts } from "../ssh/stand-in.ts";
+import { echoing, PROGRAMS, person, standIn } from "./support.ts";
 
 async function verdictOf(runtime, tool, args) {
   const seen = person({ verdict: "declined" });
   const { risk, status } = await runtime.call(tool, args, seen);
   return `${risk} ${seen.requests.length > 0 ? "asks" : status === "denied" ? "refused" : "runs"}`;
+}
+
+/** The verdict of `ssh_execute`, on a host that is a folder of the test's own. */
+async function verdictOverSsh(command, files = {}) {
+  const { runtime, box, path } = await withHosts(["web1"]);
+  for (const name of PROGRAMS) standIn(box, name);
+  for (const [name, content] of Object.entries(files)) box.write(path("web1", name), content);
+  return verdictOf(runtime, "ssh_execute", { command });
 }
 
 // The programs only print their arguments here.
@@ -28,13 +37,14 @@ test.each([
     operation: await verdictOf(runtime, tool, args),
     cli: await verdictOf(runtime, command.split(" ")[0], { command }),
     shell: await verdictOf(runtime, "shell", { command }),
-  }).toEqual({ operation: wanted, cli: wanted, shell: wanted });
+    ssh: await verdictOverSsh(command),
+  }).toEqual({ operation: wanted, cli: wanted, shell: wanted, ssh: wanted });
 });
 
-test("the file tools and the shell agree", async () => {
+test("the file tools, the shell and SSH agree", async () => {
   const { runtime, write, configFile } = await echoing();
-  write("old.txt", "x");
-  write(".env", "A=b");
+  const files = { "old.txt": "x", ".env": "A=b" };
+  for (const [name, content] of Object.entries(files)) write(name, content);
   for (const [wanted, command, tool, args] of [
     ["safe runs", "cat old.txt", "read_file", { path: "old.txt" }],
     ["high asks", "cat .env", "read_file", { path: ".env" }],
@@ -43,10 +53,10 @@ test("the file tools and the shell agree", async () => {
     ["high asks", "echo y > ~/.bashrc", "write_file", { path: "~/.bashrc", content: "y" }],
     ["critical refused", `echo y > ${configFile}`, "write_file", { path: configFile, content: "y" }],
   ]) {
-    expect([await verdictOf(runtime, tool, args), await verdictOf(runtime, "shell", { command })]).toEqual([
-      wanted,
-      wanted,
-    ]);
+    const verdicts = [await verdictOf(runtime, tool, args), await verdictOf(runtime, "shell", { command })];
+    // The configuration is a file of this machine alone.
+    if (args.path !== configFile) verdicts.push(await verdictOverSsh(command, files));
+    expect(new Set(verdicts), command).toEqual(new Set([wanted]));
   }
 });
 

@@ -11,18 +11,24 @@ case "$KUBECONFIG" in *:*) cat "\${KUBECONFIG%%:*}"; echo;; esac
 cat
 `;
 
-export function kubeconfig(current, namespaces = { dev: "sandbox", prod: "shop" }) {
+export function kubeconfig(current, namespaces = { dev: "sandbox", prod: "shop" }, domain = "invalid") {
   const contexts = Object.entries(namespaces).map(([name, namespace]) => ({
     name,
     context: { cluster: name, user: "me", namespace },
   }));
-  return JSON.stringify({ "current-context": current, contexts });
+  const clusters = contexts.map(({ name }) => ({ name, cluster: { server: `https://${name}.${domain}` } }));
+  return JSON.stringify({ "current-context": current, contexts, clusters });
+}
+
+/** Puts a script in the sandbox's own `bin` folder. */
+export function standIn(box, name, script = ECHO) {
+  box.write(join(box.root, "bin", name), script, { mode: 0o755 });
 }
 
 /** A sandbox with every tool on, whose six programs print what they were given. */
 export async function echoing({ config = {}, env = {} } = {}) {
   const box = sandbox({ config: { toolsets: ["all"], ...config }, env });
-  for (const name of [...PROGRAMS, "tofu"]) box.write(join(box.root, "bin", name), ECHO, { mode: 0o755 });
+  for (const name of [...PROGRAMS, "tofu"]) standIn(box, name);
   box.env.PATH = `${box.root}/bin:/usr/bin:/bin`;
   const setKubeconfig = (...args) => box.write(join(box.home, ".kube/config"), kubeconfig(...args));
   setKubeconfig("dev");

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { echoing, kubeconfig, person } from "./support.ts";
@@ -19,6 +20,9 @@ describe("Kubernetes", () => {
     ["exec -itn web p -- ls -n other --context prod", { context: "dev", namespace: "web" }],
     ["logs -f -n web p", { context: "dev", namespace: "web" }],
     ["get pods -l -nweb", { context: "dev", namespace: "sandbox" }],
+    ["--profile-output config get pods", { context: "dev", namespace: "sandbox" }],
+    ["cp web/p:/etc/hosts hosts -n other", { context: "dev", namespace: "web" }],
+    ["cp ./a/b:c p:/tmp/c", { context: "dev", namespace: "sandbox" }],
     ["apply -k overlays", { context: "dev", namespace: "sandbox (unless the manifests name another)" }],
   ])("kubectl %s", async (command, wanted) => {
     expect((await targetOf((await echoing()).runtime, "kubectl", command)).target).toEqual(wanted);
@@ -78,10 +82,25 @@ describe("Kubernetes", () => {
     expect((await runtime.call("kubectl", { command }, person({ meanwhile }))).text).toContain("context dev changed");
   });
 
+  test.each([
+    ["kubectl", "rollout restart deploy/web"],
+    ["helm", "uninstall web"],
+  ])("%s is not run when the same names have come to mean another cluster", async (tool, command) => {
+    const { runtime, setKubeconfig } = await echoing();
+    const meanwhile = () => setKubeconfig("dev", undefined, "other.invalid");
+    expect((await runtime.call(tool, { command }, person({ meanwhile }))).text).toContain("context dev changed");
+  });
+
   test("a read still runs when the state folder cannot be written", async () => {
     const { runtime, write, stateDir } = await echoing();
     write(join(stateDir, "contexts"), "not a folder");
     expect((await runtime.call("kubectl", { command: "get pods" })).status).toBe("ok");
+  });
+
+  test("helm stays in its namespace when the default changes", async () => {
+    const { runtime, setKubeconfig } = await echoing();
+    const seen = person({ meanwhile: () => setKubeconfig("dev", { dev: "other" }) });
+    expect((await runtime.call("helm", { command: "uninstall web" }, seen)).text).toContain("helm=dev/sandbox");
   });
 
   test("helm gets its context and namespace", async () => {
@@ -96,6 +115,7 @@ test.each([
   [{ AWS_PROFILE: "ops" }, "s3 ls", "ops", "ops"],
   [{ AWS_PROFILE: "ops" }, "s3 ls --profile=audit", "audit", "ops"],
   [{ AWS_ACCESS_KEY_ID: "id" }, "s3 ls", "(credentials from the environment)", ""],
+  [{}, "s3 ls --p audit", "audit", ""],
   [{ AWS_ACCESS_KEY_ID: "id" }, "--prof audit s3 ls", "audit", ""],
 ])("aws with %j: %s", async (env, command, profile, variable) => {
   const { target, text } = await targetOf((await echoing({ env })).runtime, "aws", command);
@@ -112,4 +132,16 @@ test("Terraform is held to the selected workspace, except to choose another", as
     text: expect.stringContaining("workspace=staging "),
   });
   expect((await targetOf(runtime, "terraform", "workspace select prod")).text).toContain("workspace= ");
+});
+
+test("a workspace file that is a pipe, or a link to something else, is neither waited on nor shown", async () => {
+  const { cli, write, cwd } = await echoing();
+  for (const folder of ["piped", "linked"]) mkdirSync(join(cwd, folder, ".terraform"), { recursive: true });
+  execFileSync("mkfifo", [join(cwd, "piped/.terraform/environment")]);
+  symlinkSync(write(".vault-token", "turquoise\n"), join(cwd, "linked/.terraform/environment"));
+  for (const folder of ["piped", "linked"]) {
+    const { stdout } = await cli(["call", "terraform", "command=plan", `cwd=${folder}`]);
+    expect(stdout).toContain("is not a plain file");
+    expect(stdout).not.toContain("turquoise");
+  }
 });

@@ -89,6 +89,28 @@ test("decodes other encodings, but never in a way that gets past the masks", asy
   expect((await bare.read({ encoding: "utf-16le" })).text).toBe(`password=${MASK}\n`);
 });
 
+test.each([
+  ["UTF-32", Buffer.from([..."\ufeffpassword=hunter2hunter2\n"].join("\0"), "utf16le"), {}],
+  [
+    "UTF-16 after UTF-8",
+    Buffer.from(`${numbered(2_000)}${[..."password=hunter2hunter2\n"].join("\0")}`),
+    { start: -1 },
+  ],
+  ["UTF-8 after UTF-16", Buffer.from("\xff\xfea\0\n\0password=hunter2hunter2\n", "latin1"), {}],
+  ["UTF-8 read as GBK", "# 注password=hunter2hunter2\n", { encoding: "gbk" }],
+])("no secret gets out of %s", async (_name, content, args) => {
+  const { text, data } = await (await reading(content)).read(args);
+  const shown = text + (data?.content ?? "");
+  expect(shown.replaceAll("\0", "") + Buffer.from(shown, "utf16le").toString("latin1")).not.toContain("hunter2");
+});
+
+test("reads East Asian text, whose bytes can look like ASCII", async () => {
+  const kana = "あいうえおかきくけこさしすせそたちつてと\n";
+  expect((await (await reading(Buffer.from(`\ufeff${kana}`, "utf16le"))).read()).text).toBe(kana);
+  const gbk = await reading(Buffer.from("d6d0cec40a", "hex"));
+  expect((await gbk.read({ encoding: "gbk" })).text).toBe("中文\n");
+});
+
 test("says what a path is when it is not text", async () => {
   const { read, cwd, write } = await reading(Buffer.from([0x7f, 0x45, 0, 1]));
   execFileSync("mkfifo", [join(cwd, "pipe")]);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -92,15 +93,42 @@ describe("write_file", () => {
   });
 
   test.each([[[]], [[{ action: "allow", tools: ["read_file"] }]]])(
-    "shows no value of a credential file",
+    "shows what is put into a credential file, and no value that it holds",
     async (rules) => {
       const { call } = await files({ ".env": "COLOUR=turquoise\n" }, { rules });
       const seen = person({ verdict: "declined" });
-      await call("write_file", { path: ".env", content: "COLOUR=magenta\n" }, seen);
-      expect(seen.preview).toContain(`+COLOUR=${MASK}`);
-      expect(seen.preview).not.toMatch(/turquoise|magenta/);
+      const content = "NODE_OPTIONS=--require=./hook.js\nDB_PASSWORD=hunter2hunter2\n";
+      await call("write_file", { path: ".env", content }, seen);
+      expect(seen.preview).toContain(`+NODE_OPTIONS=--require=./hook.js\n+DB_PASSWORD=${MASK}`);
+      expect(seen.preview).not.toContain("turquoise");
     },
   );
+
+  test("will not write back the marks for bytes that did not decode", async () => {
+    const original = Buffer.from("caf\xe9\nworkers=2\n", "latin1");
+    const { call, at } = await files({ f: original });
+    const content = (await call("read_file", { path: "f" })).data.content.replace("2", "8");
+    expect((await call("write_file", { path: "f", content }, approve)).text).toContain("edit_file");
+    expect(fs.readFileSync(at("f"))).toEqual(original);
+
+    const seen = person({ verdict: "declined" });
+    await call("write_file", { path: "f", content: "café\nworkers=2\n" }, seen);
+    expect(seen.preview).toContain("The file is not UTF-8 now, and will be.");
+  });
+
+  test("refuses a pipe before anyone is asked", async () => {
+    const { call, at } = await files();
+    execFileSync("mkfifo", [at("pipe")]);
+    const seen = person();
+    expect((await call("write_file", { path: "pipe", content: "x" }, seen)).text).toContain("device, pipe or socket");
+    expect(seen.requests).toEqual([]);
+  });
+
+  // Node's recursive mkdir never returns there, so this runs in a process of its own.
+  test.runIf(process.platform === "linux")("fails in a file system that takes no new folders", async () => {
+    const { stdout } = await sandbox().cli(["call", "write_file", "path=/proc/self/a/b", "content=1", "--yes"]);
+    expect(stdout).toContain("Cannot write");
+  });
 });
 
 describe("edit_file", () => {
@@ -129,12 +157,43 @@ describe("edit_file", () => {
     expect(fs.readFileSync(at("old"), "latin1")).toBe("\xe9=2\n");
   });
 
+  test.each([
+    ["a\r\nb\r\nc\n", "a\nb", "x\ny", "x\r\ny\r\nc\n"],
+    ["a\r\nb\nc\n", "a", "a\nx", "a\r\nx\r\nb\nc\n"],
+    ["a\r\nb\nc\n", "b", "b\nx", "a\r\nb\nx\nc\n"],
+    ["a\r\nb\nc\n", "a\r\n", "a\n", "a\nb\nc\n"],
+    ["a\r\nb", "b", "b\nc", "a\r\nb\r\nc"],
+    ["a\r\nb\r\n", "\nb", "\nc", "a\r\nc\r\n"],
+    ["a\r\nb\r\n", "a\r\nb", "x\ny", "x\r\ny\r\n"],
+  ])("follows the line endings around it in %j", async (before, old, next, after) => {
+    const { call, text } = await files({ f: before });
+    await call("edit_file", { path: "f", old, new: next }, approve);
+    expect(text("f")).toBe(after);
+  });
+
+  test("never cuts a character in half", async () => {
+    const { call, text } = await files({ f: "a😀b" });
+    expect((await call("edit_file", { path: "f", old: "a\ud83d", new: "x" }, approve)).fault).toBe("invalid");
+    expect(text("f")).toBe("a😀b");
+  });
+
   test("answers a right and a wrong guess at part of a secret alike, even where edits are allowed", async () => {
     const { call, text } = await files({ f: CONFIG }, { rules: [{ action: "allow", tools: ["edit_file"] }] });
     const guess = async (old) => (await call("edit_file", { path: "f", old, new: `${old}!` })).text;
     expect(await guess("password: h")).toBe(await guess("password: x"));
     expect(text("f")).toBe(CONFIG);
     expect(await guess("password: hunter2hunter2")).toContain("Edited");
+  });
+
+  test("answers guesses at any value of a credential file alike, where nobody is asked", async () => {
+    const { call, text } = await files(
+      { ".env": "COLOUR=turquoise\n" },
+      { rules: [{ action: "allow", tools: ["edit_file"] }] },
+    );
+    const guess = async (old) => (await call("edit_file", { path: ".env", old, new: `${old}!` })).text;
+    expect(await guess("COLOUR=t")).toBe(await guess("COLOUR=x"));
+    await guess("COLOUR=turquoise");
+    expect(text(".env")).toBe("COLOUR=turquoise!\n");
   });
 
   test("will not unmask a secret by renaming it", async () => {
@@ -152,7 +211,8 @@ describe("edit_file", () => {
     for (const old of ["COLOUR=t", "COLOUR=x"]) expect((await edit(old)).status).toBe("pending");
     const seen = person();
     const result = await edit("LEVEL=info", seen);
-    expect(seen.preview + result.text).not.toMatch(/turquoise|info|debug/);
+    expect(seen.preview + result.text).not.toMatch(/turquoise|info/);
+    expect(seen.preview).toContain("+LEVEL=debug");
     expect(text(".env")).toBe("COLOUR=turquoise\nLEVEL=debug\n");
   });
 

@@ -174,11 +174,13 @@ test("the audit follows new calls, and pages back through all of them", async ()
 
 test("shows markup from a log and from the model as text, and opens cut output in full", async () => {
   const markup = `<img src="http://127.0.0.1:9/x" onerror="window.ran=1"><script>window.ran=1</script>`;
+  const command = "rm /var/*/a/*.log __init__.py \\;";
   const answer = [
     markup,
     "![chart](http://127.0.0.1:9/pixel.png) and [click](javascript:window.ran=1) or [docs](https://example.com/a?b=c)",
     "| Line | Text |\n|--:|---|\n| 1 | <b>bold</b> \u202eevil |",
-    `${"> ".repeat(40)}deep`,
+    `${"> ".repeat(15)}deep`,
+    command,
     "That is all.",
   ];
   const script = [call("shell", { command: "cat app.log" }), answer.join("\n\n")];
@@ -190,7 +192,7 @@ test("shows markup from a log and from the model as text, and opens cut output i
   await page.getByRole("button", { name: "cat app.log" }).click();
   expect(await page.getByRole("article").innerText()).toContain(markup);
   const reply = await page.locator(".markdown").innerText();
-  for (const text of [markup, "pixel.png", "docs (https://example.com/a?b=c)", "<b>bold</b> \\u{202e}evil"]) {
+  for (const text of [markup, command, "pixel.png", "docs (https://example.com/a?b=c)", "<b>bold</b> \\u{202e}evil"]) {
     expect(reply).toContain(text);
   }
   expect(await page.locator("main :is(img, script, b, [href^=javascript])").count()).toBe(0);

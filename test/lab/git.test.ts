@@ -83,6 +83,17 @@ test("a commit made after the preview is not pushed", async () => {
   expect(await pushed()).toBe("Start");
 });
 
+test("a forced push does not discard a commit that reached the remote after the preview", async () => {
+  const { call, commit, git, pushed } = await setUp();
+  await git("checkout", "-b", "theirs");
+  await commit("Theirs");
+  await git("checkout", "main");
+  await commit("Mine");
+  const seen = person({ meanwhile: () => git("push", "origin", "theirs:main") });
+  expect((await call("git", { command: "push -f origin main" }, seen)).text).toContain("changed after the preview");
+  expect(await pushed()).toBe("Theirs");
+});
+
 test("git_checkout never takes its branch for a path", async () => {
   const { call, write, clone } = await setUp();
   const file = write(join(clone, "README.md"), "unsaved work");

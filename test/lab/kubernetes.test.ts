@@ -182,6 +182,17 @@ describe("a preview", () => {
     expect(await namespacesOf("held-a")).toBe("");
   });
 
+  test("holds a create to the namespace that its manifest named", async () => {
+    const { call, write } = await tools();
+    write("map.yaml", configMap("moved", "x"));
+    const seen = person({ meanwhile: () => write("map.yaml", configMap("moved", "x", "second")) });
+    expect((await call("kubectl", { command: "create -f map.yaml" }, seen)).text).toContain(
+      "changed after the preview",
+    );
+    expect(await namespacesOf("moved")).toBe("");
+    expect((await call("kubectl", { command: "create -f map.yaml" }, approve)).status).toBe("ok");
+  });
+
   test("says why there is none", async () => {
     const seen = person({ verdict: "declined" });
     await (await tools()).call("kubectl_apply", { manifest: configMap("x", "x"), context: "viewer" }, seen);

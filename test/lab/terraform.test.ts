@@ -11,11 +11,14 @@ const SLOW = `resource "terraform_data" "slow" {
 }`;
 
 describe.each(["terraform", "tofu"])("%s", (program) => {
-  async function setUp(files = undefined) {
+  async function setUp(files = undefined, rules = []) {
     const module = await startTerraform({ program, files });
     onTestFinished(module.stop);
     const path = (await run(["which", program])).trim();
-    const box = sandbox({ config: { toolsets: ["terraform"], programs: { terraform: { path } } }, env: module.env });
+    const box = sandbox({
+      config: { toolsets: ["terraform"], rules, programs: { terraform: { path } } },
+      env: module.env,
+    });
     const runtime = await box.runtime();
     const call = (tool, args, options = {}) => runtime.call(tool, { cwd: module.dir, ...args }, options);
     const size = async () => JSON.parse(await module.terraform("output", "-json")).size?.value;
@@ -71,6 +74,33 @@ describe.each(["terraform", "tofu"])("%s", (program) => {
     const seen = person({ meanwhile: () => terraform("plan", "-out=p", "-var=size=second") });
     await call("terraform", { command: "apply p" }, seen);
     expect(seen.preview).toContain('"first"');
+    expect(await size()).toBe("first");
+  });
+
+  test("applies nothing when there was no plan to show", async () => {
+    const { call, rewrite, runtime, terraform } = await setUp();
+    const seen = person({ meanwhile: () => rewrite('resource "terraform_data" "unseen" {}') });
+    rewrite("resource {");
+    const result = await call("terraform_apply", { auto_approve: true }, seen);
+    expect(seen.preview).toMatch(/^No preview: [\s\S]*Approving this applies nothing/);
+    expect(seen.requests[0].repeatable).toBe(false);
+    expect(result).toMatchObject({ status: "failed", text: expect.stringContaining("Nothing was applied") });
+    expect(await terraform("plan")).toContain("1 to add");
+
+    const late = person({ meanwhile: () => terraform("plan", "-out=late") });
+    expect((await call("terraform", { command: "apply late" }, late)).text).toContain("Nothing was applied");
+    expect(await terraform("plan")).toContain("1 to add");
+    expect(runtime.approvals.pending()).toEqual([]);
+  });
+
+  test("where even a plan must be approved, only a saved one is applied", async () => {
+    const { call, size, terraform } = await setUp(undefined, [{ action: "ask", tools: ["terraform*"] }]);
+    expect((await call("terraform_apply", { auto_approve: true }, approve)).text).toContain("plan -out=FILE");
+    expect(await size()).toBeUndefined();
+    await call("terraform_plan", { out: "p", var: { size: "first" } }, approve);
+    const seen = person({ meanwhile: () => terraform("plan", "-out=p", "-var=size=second") });
+    await call("terraform", { command: "apply p" }, seen);
+    expect(seen.preview).toContain("would itself need approval");
     expect(await size()).toBe("first");
   });
 

@@ -6,11 +6,14 @@ export interface KubeContext {
   name: string;
   /** Its entry: cluster, user and namespace. Absent when no file defines the name. */
   entry?: { cluster?: string; user?: string; namespace?: string } | undefined;
+  /** Its cluster's address. Names alone do not tell: every k3s or kubeadm cluster comes with the same ones. */
+  server?: string | undefined;
 }
 
 interface Kubeconfig {
   current: string;
   contexts: { name?: string; context?: KubeContext["entry"] }[];
+  clusters: { name?: string; cluster?: { server?: string } }[];
 }
 
 /** Room for a thousand clusters with their certificates. */
@@ -25,16 +28,30 @@ export function kubeconfigFiles(settings: Settings, cwd: string, named?: string)
 
 /** The named context, else the current one. As in kubectl, the first file that has a value wins. */
 export async function findKubeContext(files: string[], named?: string): Promise<KubeContext | undefined> {
-  const configs = (await Promise.all(files.map(readKubeconfig))).filter((config) => config !== undefined);
+  const configs = await readAll(files);
   const name = named || configs.find(({ current }) => current)?.current;
   if (!name) return undefined;
   const entry = configs.flatMap(({ contexts }) => contexts).find((each) => each?.name === name)?.context;
-  return { name, entry: entry && { cluster: entry.cluster, user: entry.user, namespace: entry.namespace } };
+  if (!entry) return { name };
+  const { cluster, user, namespace } = entry;
+  return { name, entry: { cluster, user, namespace }, server: serverIn(configs, cluster) };
+}
+
+export async function findKubeServer(files: string[], cluster: string | undefined): Promise<string | undefined> {
+  return serverIn(await readAll(files), cluster);
 }
 
 /** The context that kubectl would use here by default. */
 export async function currentKubeContext(settings: Settings): Promise<string | undefined> {
   return (await findKubeContext(kubeconfigFiles(settings, settings.cwd)))?.name;
+}
+
+function serverIn(configs: Kubeconfig[], cluster: string | undefined): string | undefined {
+  return configs.flatMap(({ clusters }) => clusters).find((each) => each?.name === cluster)?.cluster?.server;
+}
+
+async function readAll(files: string[]): Promise<Kubeconfig[]> {
+  return (await Promise.all(files.map(readKubeconfig))).filter((config) => config !== undefined);
 }
 
 async function readKubeconfig(file: string): Promise<Kubeconfig | undefined> {
@@ -48,7 +65,8 @@ async function readKubeconfig(file: string): Promise<Kubeconfig | undefined> {
     const { parse } = await import("yaml");
     const parsed = parse(text, { uniqueKeys: false, logLevel: "error" });
     const current = typeof parsed["current-context"] === "string" ? parsed["current-context"] : "";
-    const config = { current, contexts: Array.isArray(parsed.contexts) ? parsed.contexts : [] };
+    const [contexts = [], clusters = []] = [parsed.contexts, parsed.clusters].map((list) => [list ?? []].flat());
+    const config = { current, contexts, clusters };
     cache.set(file, { stamp, config });
     return config;
   } catch {

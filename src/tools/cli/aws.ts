@@ -2,7 +2,7 @@ import { lastValue, readArguments } from "./arguments.ts";
 import type { Program } from "./program.ts";
 
 // The CLI accepts any unambiguous start of a flag.
-const PROFILE_FLAGS = ["--profile", "--profil", "--profi", "--prof"];
+const PROFILE_FLAGS = ["--profile", "--profil", "--profi", "--prof", "--pro", "--pr", "--p"];
 
 export const aws: Program = {
   name: "aws",

@@ -1,4 +1,5 @@
 import { findKubeContext, kubeconfigFiles } from "../../exec/local/kubeconfig.ts";
+import { confirmCluster, type Held } from "../kubectl/hold.ts";
 import { ALL_NAMESPACES } from "../kubectl/program.ts";
 import { flagList, isOn, lastValue, operands, readArguments } from "./arguments.ts";
 import type { Program } from "./program.ts";
@@ -14,7 +15,7 @@ const OFFLINE = flagList(
   "completion create dependency env help lint package plugin pull push registry repo search show verify version",
 );
 
-export const helm: Program = {
+export const helm: Program<Held> = {
   name: "helm",
   timeout: 300,
   async aim({ args }, cwd, settings) {
@@ -28,7 +29,12 @@ export const helm: Program = {
     return {
       target: { context: context.name, namespace: isOn(found, "-A", "--all-namespaces") ? ALL_NAMESPACES : namespace },
       env: { HELM_KUBECONTEXT: context.name, HELM_NAMESPACE: namespace },
+      held: { files, context },
     };
+  },
+  async launch(args, held, start) {
+    await confirmCluster(held);
+    return start(args);
   },
   preview: async (args, previewer) =>
     (await import("./helm-preview.ts")).previewHelm(readArguments(args, GRAMMAR), previewer),

@@ -4,7 +4,7 @@ import type { ArgvEffect } from "../../core/plan.ts";
 import { clip, shellJoin } from "../../core/text.ts";
 import type { PreviewContext, ToolContext } from "../../runtime/tool.ts";
 import { type CliPlan, effectOf, startCommand } from "./command.ts";
-import type { CliPin, Program } from "./program.ts";
+import type { Program, Witness } from "./program.ts";
 
 const MAX_BYTES = 64_000_000;
 
@@ -38,33 +38,41 @@ export class Previewer {
   }
 
   /** Notes what a read gives now, so that the change runs only while it gives the same. */
-  async witness(args: string[], subject: string): Promise<CliPin> {
+  async witness(args: string[], subject: string): Promise<Witness> {
     await this.#permit(args);
-    return { witness: { args, subject, digest: await digestOf(this.#program, this.plan, args, this.context) } };
+    const { stdout } = await collect(this.#program, this.plan, args, undefined, this.context);
+    return witnessOf(args, stdout, subject);
+  }
+
+  mayRead(args: string[]): Promise<boolean> {
+    const effect = { ...effectOf(this.plan), argv: this.#argv(args) };
+    return this.context.runsUnasked({ target: this.plan.target, effects: [effect] });
   }
 
   async #permit(args: string[]): Promise<string> {
-    const effect = effectOf(this.plan);
-    const argv = [...effect.argv.slice(0, 1), ...args];
-    const name = clip(this.context.output.redactor.command(shellJoin(argv)), 200);
-    if (await this.context.runsUnasked({ target: this.plan.target, effects: [{ ...effect, argv }] })) return name;
+    const name = clip(this.context.output.redactor.command(shellJoin(this.#argv(args))), 200);
+    if (await this.mayRead(args)) return name;
     throw new Error(`${name} would itself need approval.`);
   }
+
+  #argv(args: string[]): string[] {
+    return [...effectOf(this.plan).argv.slice(0, 1), ...args];
+  }
+}
+
+export function witnessOf(args: string[], stdout: string, subject: string): Witness {
+  return { args, subject, digest: createHash("sha256").update(stdout).digest("hex") };
 }
 
 export async function confirmWitness(
   program: Program,
   plan: CliPlan,
-  { args, digest, subject }: NonNullable<CliPin["witness"]>,
+  { args, digest, subject }: Witness,
   context: ToolContext,
 ): Promise<void> {
-  if ((await digestOf(program, plan, args, context)) === digest) return;
-  throw new OpsbeltError("invalid", `${subject} changed after the preview, so nothing was run. Repeat the call.`);
-}
-
-async function digestOf(program: Program, plan: CliPlan, args: string[], context: ToolContext): Promise<string> {
   const { stdout } = await collect(program, plan, args, undefined, context);
-  return createHash("sha256").update(stdout).digest("hex");
+  if (witnessOf(args, stdout, subject).digest === digest) return;
+  throw new OpsbeltError("invalid", `${subject} changed after the preview, so nothing was run. Repeat the call.`);
 }
 
 async function collect(

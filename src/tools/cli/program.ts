@@ -39,6 +39,14 @@ export interface CliPreview extends Preview {
 export interface CliPin {
   /** Run in place of the plan's arguments: they apply what the preview saved. */
   args?: string[];
-  /** A read whose output must still have this digest. */
-  witness?: { args: string[]; digest: string; subject: string };
+  witnesses?: Witness[];
+  /** Given in place of a run: the change may only follow a preview, and there was none. */
+  refusal?: string;
+}
+
+/** A read whose output must still have this digest when the change starts. */
+export interface Witness {
+  args: string[];
+  digest: string;
+  subject: string;
 }

@@ -43,8 +43,11 @@ export function cliTool<Shape extends z.ZodRawShape>(program: Program, { command
     },
 
     async run(plan, context) {
-      const { args = effectOf(plan).argv.slice(1), witness } = (context.pin ?? {}) as CliPin;
-      if (witness) await (await import("./previewer.ts")).confirmWitness(program, plan, witness, context);
+      const { args = effectOf(plan).argv.slice(1), witnesses = [], refusal } = (context.pin ?? {}) as CliPin;
+      if (refusal) return { status: "failed", text: refusal, audited: "not_started" };
+      for (const witness of witnesses) {
+        await (await import("./previewer.ts")).confirmWitness(program, plan, witness, context);
+      }
       const outcome = await startCommand(
         program,
         plan,

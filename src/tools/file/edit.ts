@@ -44,13 +44,16 @@ export async function previewEdit(plan: Plan<Edit>, context: PreviewContext): Pr
   }
 }
 
-export function edit(plan: Plan<Edit>, { output: { redactor }, pin }: RunContext): Outcome {
+export function edit(plan: Plan<Edit>, { output: { redactor }, pin, verdict }: RunContext): Outcome {
   const file = gradedFile(plan);
   const taken = snapshot(file);
   confirmUnchanged(file, taken, pin);
   const { text, encoding } = textOf(file, taken, plan.detail);
-  const located = locate(text, plan.detail, redactor);
-  const notes = save(file, Buffer.from(replaceOnce(text, located, redactor), encoding));
+  // With nobody asked, guesses cost nothing, so every value of a credential file counts as a secret.
+  const maskAll = verdict.readsCredentials && pin === undefined;
+  const masker = { text: (each: string): string => redactor.text(each, { maskAll }) };
+  const located = locate(text, plan.detail, masker);
+  const notes = save(file, Buffer.from(replaceOnce(text, located, masker), encoding));
   const line = passLines(text.slice(0, located.places[0])).count + 1;
   return { text: redactor.text(`Edited ${file.path} at line ${line}.`), notes, redacted: true };
 }

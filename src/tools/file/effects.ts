@@ -25,12 +25,14 @@ export function fileError(verb: string, path: string, error: unknown): OpsbeltEr
   return new OpsbeltError("invalid", `Cannot ${verb} ${path}: ${CAUSES[codeOf(error) ?? ""] ?? messageOf(error)}.`);
 }
 
-export function fileEffect(access: FileEffect["access"], given: string, settings: Settings): FileEffect {
-  const { path, realPath, type } = locate(access, given, settings);
+/** The effect of creating or replacing a regular file. */
+export function writing(given: string, settings: Settings): FileEffect {
+  const { path, realPath, type } = locate("write", given, settings);
+  if (type === "other") throw notRegular(path);
   if (type === "directory" || given.endsWith("/")) {
     throw new OpsbeltError("invalid", `${path} is a folder. Give a file's path.`);
   }
-  return { kind: "file", access, path, realPath, exists: type !== "missing" };
+  return { kind: "file", access: "write", path, realPath, exists: type !== "missing" };
 }
 
 /** The effect of reading a regular file, or listing a folder, that is there. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
-import { existing, fileEffect } from "./effects.ts";
+import { existing } from "./effects.ts";
 
 // Only the definitions load at start-up. The work of each tool loads at its first call.
 const path = z.string().min(1);
+const text = z.string().refine((value) => value.isWellFormed(), "must not hold half of a surrogate pair");
 
 const readFile = defineTool({
   name: "read_file",
@@ -24,10 +25,10 @@ const readFile = defineTool({
 const writeFile = defineTool({
   name: "write_file",
   description: "Create a file on this machine, with its folders, or replace one whole.",
-  input: z.object({ path, content: z.string() }),
+  input: z.object({ path, content: text }),
   examples: [{ path: "notes.md", content: "# Incident\n" }],
   alwaysChanges: true,
-  plan: ({ path, content }, { settings }) => ({ effects: [fileEffect("write", path, settings)], detail: content }),
+  plan: async ({ path, content }, context) => (await import("./write.ts")).planWrite(path, content, context),
   preview: async (plan, context) => (await import("./write.ts")).previewWrite(plan, context),
   run: async (plan, context) => (await import("./write.ts")).write(plan, context),
 });
@@ -35,7 +36,7 @@ const writeFile = defineTool({
 const editFile = defineTool({
   name: "edit_file",
   description: "Replace exact text in a file. Use it on files with masked secrets, which stay as they are.",
-  input: z.object({ path, old: z.string().min(1).describe("Must occur once"), new: z.string() }),
+  input: z.object({ path, old: text.min(1).describe("Must occur once"), new: text }),
   examples: [{ path: "app.conf", old: "workers = 2", new: "workers = 8" }],
   alwaysChanges: true,
   plan: async ({ path, ...edit }, context) => (await import("./edit.ts")).planEdit(path, edit, context),

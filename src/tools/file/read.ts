@@ -24,7 +24,7 @@ const LONGEST_WHOLE_LINE = 1_000_000;
 export async function readPage(plan: Plan<Range>, context: RunContext): Promise<Outcome> {
   const file = gradedFile(plan);
   const { end: last = Number.POSITIVE_INFINITY, column = 1, encoding } = plan.detail;
-  const pieces = (): AsyncGenerator<string> => decodeFile(file, encoding, context.signal);
+  const pieces = (): AsyncGenerator<string> => decodeFile(file, encoding, context);
   try {
     let first = plan.detail.start || 1;
     if (first < 0) first = Math.max(1, (await countLines(pieces())) + first + 1);

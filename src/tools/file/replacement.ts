@@ -7,6 +7,7 @@ export interface Edit {
   new: string;
 }
 
+type Masker = Pick<Redactor, "text">;
 type Span = [start: number, end: number];
 
 export interface Located extends Edit {
@@ -19,21 +20,35 @@ export interface Located extends Edit {
  * Finds `old`, in the file's own line endings. A match on part of a secret does not count:
  * it would let a caller guess the secret one character at a time.
  */
-export function locate(text: string, edit: Edit, redactor: Redactor): Located {
+export function locate(text: string, edit: Edit, redactor: Masker): Located {
   const secrets = secretsIn(text, redactor);
-  const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
-  const [old = "", next = ""] = [edit.old, edit.new].map((each) => (isCrlf ? each.replace(/\r?\n/g, "\r\n") : each));
-  const places: number[] = [];
   const splitsSecret = new Uint8Array(text.length);
   for (const [start, end] of secrets) splitsSecret.fill(1, start + 1, end);
-  for (let at = text.indexOf(old); at >= 0 && places.length < 2; at = text.indexOf(old, at + 1)) {
-    if (!splitsSecret[at] && !splitsSecret[at + old.length]) places.push(at);
-  }
-  return { old, new: next, places, secrets };
+  const placesOf = (old: string): number[] => {
+    const places: number[] = [];
+    for (let at = text.indexOf(old); at >= 0 && places.length < 2; at = text.indexOf(old, at + 1)) {
+      if (!splitsSecret[at] && !splitsSecret[at + old.length]) places.push(at);
+    }
+    return places;
+  };
+
+  const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
+  // Where endings are mixed, the caller may be spelling them out in order to mend them.
+  const exact = !isCrlf && edit.old.includes("\n") ? placesOf(edit.old) : [];
+  if (exact.length > 0) return { ...edit, places: exact, secrets };
+  const old = withCrlf(edit.old);
+  const places = placesOf(old);
+  const lineEnd = text.indexOf("\n", places[0]);
+  const endsInCrlf = text[(lineEnd < 0 ? text.lastIndexOf("\n") : lineEnd) - 1] === "\r";
+  return { old, new: endsInCrlf ? withCrlf(edit.new) : edit.new, places, secrets };
+}
+
+function withCrlf(text: string): string {
+  return text.replace(/\r?\n/g, "\r\n");
 }
 
 /** The text after the edit. Its errors never quote the file. */
-export function replaceOnce(text: string, { old, new: next, places, secrets }: Located, redactor: Redactor): string {
+export function replaceOnce(text: string, { old, new: next, places, secrets }: Located, redactor: Masker): string {
   const [at, second] = places;
   if (at === undefined) {
     const masks = secrets.length > 0 ? " Part of a masked value never matches." : "";
@@ -65,7 +80,7 @@ function covers(outer: Span[], inner: Span[]): boolean {
 }
 
 /** The stretches that a reader sees as masks, found by laying each masked line over its original. */
-function secretsIn(text: string, redactor: Redactor): Span[] {
+function secretsIn(text: string, redactor: Masker): Span[] {
   const masked = redactor.text(text);
   if (masked === text) return [];
   const maskedLines = masked.split("\n");

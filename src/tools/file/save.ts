@@ -23,7 +23,7 @@ export function save({ path, realPath, exists }: FileEffect, bytes: Buffer): str
 }
 
 function create(path: string, bytes: Buffer): void {
-  fs.mkdirSync(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   throughDraft(path, bytes, undefined, (draft) => {
     try {
       // Unlike a rename, a link never replaces a file.
@@ -32,6 +32,17 @@ function create(path: string, bytes: Buffer): void {
       fs.copyFileSync(draft, path, COPYFILE_EXCL); // Some file systems have no links.
     }
   });
+}
+
+/** Node's recursive mkdir never returns where a folder is there but takes no new one, as in /proc. */
+function makeFolder(path: string): void {
+  if (fs.existsSync(path)) return;
+  makeFolder(dirname(path));
+  try {
+    fs.mkdirSync(path);
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
 }
 
 function replace(path: string, bytes: Buffer): string[] {
@@ -71,15 +82,32 @@ function throughDraft(path: string, bytes: Buffer, like: fs.Stats | undefined, p
 
 function overwrite(path: string, bytes: Buffer): void {
   const file = fs.openSync(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+  let isTouched = false;
   try {
+    claimRoom(file, bytes);
+    isTouched = true;
     fs.writeFileSync(file, bytes);
     if (fs.fstatSync(file).size > bytes.length) fs.ftruncateSync(file, bytes.length);
   } catch (error) {
+    if (!isTouched) throw error;
     throw new OpsbeltError(
       "internal",
       `Writing ${path} in place failed: ${messageOf(error)}. It may be partly written.`,
     );
   } finally {
     fs.closeSync(file);
+  }
+}
+
+/** Writes the part that makes a file longer first, so that a full disk shows while the old content is whole. */
+function claimRoom(file: number, bytes: Buffer): void {
+  const { size } = fs.fstatSync(file);
+  // There is nothing to lose, or it is a kernel setting, which takes one write.
+  if (size === 0) return;
+  try {
+    for (let at = size; at < bytes.length; ) at += fs.writeSync(file, bytes, at, bytes.length - at, at);
+  } catch (error) {
+    fs.ftruncateSync(file, size);
+    throw error;
   }
 }

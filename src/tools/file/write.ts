@@ -1,9 +1,25 @@
+import { isUtf8 } from "node:buffer";
+import { OpsbeltError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { counted } from "../../core/text.ts";
-import type { Outcome, Preview, PreviewContext, RunContext } from "../../runtime/tool.ts";
-import { gradedFile } from "./effects.ts";
+import type { Outcome, Planned, Preview, PreviewContext, RunContext, ToolContext } from "../../runtime/tool.ts";
+import { gradedFile, writing } from "./effects.ts";
 import { save } from "./save.ts";
 import { confirmUnchanged, MAX_BYTES, readability, snapshot } from "./snapshot.ts";
+
+export function planWrite(path: string, content: string, { settings }: ToolContext): Planned<string> {
+  const file = writing(path, settings);
+  // read_file shows this for bytes that did not decode. Written back, it would destroy them.
+  const { bytes } = file.exists && content.includes("\ufffd") ? snapshot(file) : {};
+  if (bytes && !isUtf8(bytes)) {
+    const advice = "Use edit_file, or read the file again with its encoding.";
+    throw new OpsbeltError(
+      "invalid",
+      `${file.path} is not UTF-8, and content has \ufffd in place of its bytes. ${advice}`,
+    );
+  }
+  return { effects: [file], detail: content };
+}
 
 export async function previewWrite(plan: Plan<string>, context: PreviewContext): Promise<Preview> {
   const { maskedDiff } = await import("./diff.ts");
@@ -14,8 +30,10 @@ export async function previewWrite(plan: Plan<string>, context: PreviewContext):
   if (!file.exists) return { text: `A new file:\n${diffFrom("")}` };
 
   const { bytes, stamp: pin } = snapshot(file);
-  if (isOpen && bytes && !bytes.includes(0))
-    return { text: diffFrom(bytes.toString()) || "The content is the same.", pin };
+  if (isOpen && bytes && !bytes.includes(0)) {
+    const recoded = isUtf8(bytes) ? "" : "The file is not UTF-8 now, and will be.\n";
+    return { text: recoded + diffFrom(bytes.toString()) || "The content is the same.", pin };
+  }
   const why = !isOpen
     ? "reading it would itself need approval"
     : bytes

@@ -1,6 +1,6 @@
 import { counted } from "../../core/text.ts";
 import { flagList, lastValue, operands, readArguments, without, wordsOf } from "../cli/arguments.ts";
-import type { Previewer } from "../cli/previewer.ts";
+import { type Previewer, witnessOf } from "../cli/previewer.ts";
 import type { CliPreview } from "../cli/program.ts";
 
 const MAX_COMMITS = 50;
@@ -30,6 +30,12 @@ export async function previewPush(args: string[], previewer: Previewer): Promise
   const unsent = (from: string): Promise<string> => log(from, "--not", `--remotes=${remote}`);
   const lines: string[] = report.match(/^To .*$/gm) ?? [];
   const updates = [...report.matchAll(/^([ +*!=-])\t(.*):(.*)\t(.*)$/gm)];
+  const sources = updates.flatMap(([, , from]) => from || []).slice(0, 1_000);
+  const witnesses = [
+    await previewer.witness([...global, "rev-parse", ...sources, "--symbolic-full-name", "HEAD"], "The branch"),
+    // A forced push would discard whatever has reached the remote since.
+    witnessOf(dryRun, report, "The remote"),
+  ];
   const moving = updates.filter(([, kind]) => kind !== "=");
   for (const [index, [, kind, from = "", to, summary = ""]] of moving.entries()) {
     lines.push(`${to}: ${summary}`);
@@ -42,9 +48,7 @@ export async function previewPush(args: string[], previewer: Previewer): Promise
   }
   if (moving.length === 0) lines.push("Nothing to push.");
 
-  const sources = updates.flatMap(([, , from]) => from || []).slice(0, 1_000);
-  const state = [...global, "rev-parse", ...sources, "--symbolic-full-name", "HEAD"];
-  return { text: lines.join("\n"), pin: await previewer.witness(state, "The branch") };
+  return { text: lines.join("\n"), pin: { witnesses } };
 }
 
 async function commits(log: string[], range: string[], previewer: Previewer): Promise<string> {

@@ -5,6 +5,9 @@ import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { follow, planRequest, webUrl } from "./follow.ts";
 import { describeResponse } from "./response.ts";
 
+/** The client says where a request ends. A caller who could, might hide a second one in the body. */
+const FRAMING = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect|trailer)$/;
+
 const httpRequest = defineTool({
   name: "http_request",
   description: "Send an HTTP request. Returns status, headers and body.",
@@ -38,8 +41,7 @@ function checked(headers: Record<string, string>): Record<string, string> {
     if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[\t -~]*$/.test(value)) return [name.toLowerCase(), value];
     throw new OpsbeltError("invalid", `The header ${JSON.stringify(name)} must be one line of printable ASCII.`);
   });
-  // The length is counted for the body that is really sent.
-  return Object.fromEntries(entries.filter(([name]) => name !== "content-length"));
+  return Object.fromEntries(entries.filter(([name = ""]) => !FRAMING.test(name)));
 }
 
 function isJson(text: string): boolean {

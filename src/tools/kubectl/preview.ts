@@ -14,8 +14,10 @@ const DELETE_ONLY = flagList(
 export async function previewKubectl(found: Argument[], previewer: Previewer): Promise<CliPreview | undefined> {
   const [verb, subcommand] = operands(found);
   if (verb === "delete") return previewDelete(found, previewer);
-  if (verb !== "apply" || subcommand) return undefined;
   const pin = await pinManifests(found, previewer);
+  if (verb !== "apply" || subcommand) {
+    return pin && { text: "No preview of this command. It runs only if its manifests stay as they are now.", pin };
+  }
   const args = ["diff", ...wordsOf(only(found, [...INPUT, ...DIFF]))];
   try {
     const diff = await previewer.read(args, { codes: [0, 1], env: { KUBECTL_EXTERNAL_DIFF: "" } });
@@ -39,9 +41,9 @@ async function previewDelete(found: Argument[], previewer: Previewer): Promise<C
 
 /** Files, folders, kustomizations and URLs can change while a person reads. kubectl itself says what they hold. */
 async function pinManifests(found: Argument[], previewer: Previewer): Promise<CliPin | undefined> {
-  if (only(found, SOURCES).every(({ value }) => value === "-")) return undefined;
+  if (only(found, SOURCES).every(({ value = "-" }) => value === "-")) return undefined;
   const args = ["create", "--dry-run=client", "--validate=false", "--output=json", ...wordsOf(only(found, INPUT))];
-  return previewer.witness(args, "The manifests");
+  return { witnesses: [await previewer.witness(args, "The manifests")] };
 }
 
 /** One object's diff under its name. Only a Secret has every value masked, so the rest stays readable. */

@@ -10,7 +10,8 @@ const VALUED = [
   ...CONNECTION,
   ...SOURCES,
   ...flagList(`-o --output -l --selector -c --container -L -p --patch -e --env --field-selector --field-manager
-    --grace-period --timeout --raw --subresource --template --prune-allowlist --applyset`),
+    --grace-period --timeout --raw --subresource --template --prune-allowlist --applyset
+    --kuberc --log-flush-frequency --profile --profile-output --vmodule`),
 ];
 /** These reach no cluster, or are there to read and change the kubeconfig itself. */
 const LOCAL = flagList("config ctx ns completion help kustomize options plugin");
@@ -22,6 +23,14 @@ function read(args: string[]): Argument[] {
   return isLogs ? readArguments(args, { valued: VALUED.filter((flag) => flag !== "-f" && flag !== "-p") }) : found;
 }
 
+function namespaceNamed(found: Argument[]): string | undefined {
+  if (isOn(found, "-A", "--all-namespaces")) return ALL_NAMESPACES;
+  const [verb, ...paths] = operands(found);
+  // For cp, NAMESPACE/POD:PATH beats the flag.
+  const inPath = verb === "cp" ? paths.map((path) => /^([^/:]+)\/[^/:]+:/.exec(path)?.[1]).find(Boolean) : undefined;
+  return inPath ?? lastValue(found, "-n", "--namespace");
+}
+
 export const kubectl: Program<Held> = {
   name: "kubectl",
   timeout: 120,
@@ -31,7 +40,7 @@ export const kubectl: Program<Held> = {
     if (LOCAL.includes(operands(found)[0] ?? "help")) return {};
     const files = kubeconfigFiles(settings, cwd, lastValue(found, "--kubeconfig"));
     const context = await findKubeContext(files, lastValue(found, "--context"));
-    const named = isOn(found, "-A", "--all-namespaces") ? ALL_NAMESPACES : lastValue(found, "-n", "--namespace");
+    const named = namespaceNamed(found);
     if (!context?.entry) return { target: { context: context?.name, namespace: named } };
 
     const usual = context.entry.namespace || "default";

@@ -19,7 +19,10 @@ export function maybe(description?: string): z.ZodOptional<z.ZodType<string | un
 }
 
 /** Text with a default, which "" also gets. */
-export function usually(usual: string, description: string): z.ZodType<string, string | undefined> {
+export function usually(
+  usual: string,
+  description: string,
+): z.ZodPipe<z.ZodDefault<z.ZodString>, z.ZodTransform<string, string>> {
   return z
     .string()
     .default(usual)

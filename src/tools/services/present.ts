@@ -30,13 +30,18 @@ export async function present(sections: Section[], api: Api, context: RunContext
   const raw = data.truncated ? {} : replies.length > 1 ? { replies } : { reply: replies[0] };
   const outcome = { text, notes: api.notes, data: { ...data, ...raw } };
   if (change && sections.every((section) => "text" in section)) return outcome;
+  const texts = api.replies.map((reply) => reply.text);
+  return { ...outcome, full: wholeOf(views, texts) };
+}
+
+/** It holds on to no parsed reply, which the collector would have to walk again and again while the text is stored. */
+function wholeOf(views: View[], replies: string[]): () => string {
   // The listing comes first, so that a digest's line numbers hold in the stored output.
-  const full = (): string =>
+  return () =>
     [
       ...views.map((view) => view.listing?.() ?? view.text),
-      ...api.replies.map((reply) => `Reply:\n${reply.text.replace(BETWEEN_RECORDS, "},\n{")}`),
+      ...replies.map((reply) => `Reply:\n${reply.replace(BETWEEN_RECORDS, "},\n{")}`),
     ].join("\n\n");
-  return { ...outcome, full };
 }
 
 async function viewOf(section: Section, room: number, redactor: Redactor): Promise<View> {

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { messageOf, OpsbeltError } from "../../core/errors.ts";
 import { flagList, lastValue, operands, readArguments } from "../cli/arguments.ts";
 import type { Program } from "../cli/program.ts";
 
@@ -11,6 +12,7 @@ const GRAMMAR = {
 };
 /** These choose the workspace, and refuse to work while TF_WORKSPACE is set. */
 const CHOOSERS = ["workspace", "env", "init"];
+const MAX_NAME_BYTES = 1_000;
 
 export const terraform: Program = {
   name: "terraform",
@@ -27,9 +29,17 @@ export const terraform: Program = {
 };
 
 function selectedWorkspace(dataFolder: string): string {
+  const file = resolve(dataFolder, "environment");
+  if (!existsSync(file)) return "";
   try {
-    return readFileSync(resolve(dataFolder, "environment"), "utf8").trim();
-  } catch {
-    return ""; // No workspace was ever selected.
+    // It can come with a cloned repository, and what it holds goes into the prompt and the audit.
+    const stats = lstatSync(file);
+    if (!stats.isFile() || stats.size > MAX_NAME_BYTES) throw new Error("it is not a plain file with a name in it");
+    return readFileSync(file, "utf8").trim();
+  } catch (error) {
+    throw new OpsbeltError(
+      "invalid",
+      `Cannot tell the workspace from ${file}: ${messageOf(error)}. Mend or remove it.`,
+    );
   }
 }
