@@ -6,7 +6,7 @@ import { bundleConsole } from "./bundle-console.ts";
 import { saveBytecode } from "./bytecode.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const FOR_NODE = { platform: "node", target: "node20", logLevel: "warning" } satisfies BuildOptions;
+const FOR_NODE = { platform: "node", target: "node26", logLevel: "warning" } satisfies BuildOptions;
 
 /** Parts of dependencies that are slow to load, and what is loaded in their place. */
 const LIGHTER: [RegExp, string][] = [
@@ -37,6 +37,7 @@ export async function bundle(outdir: string): Promise<Metafile[]> {
     outExtension: { ".js": ".cjs" },
     bundle: true,
     splitting: true,
+    minifySyntax: true,
     format: "esm",
     write: false,
     metafile: true,

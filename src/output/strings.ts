@@ -9,10 +9,6 @@ export function countNewlines(text: string | Buffer): number {
   return count;
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
 /** The size of these lines once each has its line feed. */
 export function sizeOf(lines: readonly string[]): number {
   return lines.reduce((size, line) => size + line.length + 1, 0);

@@ -26,12 +26,7 @@ export function validateArguments(tool: Tool, given: unknown): Record<string, un
 }
 
 function strictInput(tool: Tool): z.ZodObject {
-  let input = strictInputs.get(tool);
-  if (!input) {
-    input = tool.schema ? tool.input : tool.input.strict();
-    strictInputs.set(tool, input);
-  }
-  return input;
+  return strictInputs.getOrInsertComputed(tool, () => (tool.schema ? tool.input : tool.input.strict()));
 }
 
 function convert(value: unknown, schema: PropertySchema | undefined): unknown {

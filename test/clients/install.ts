@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CACHE, installOnce } from "../lab/components/install.ts";
 import { installInto, pack } from "../package/pack.ts";
 
-const CLIENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.4", "@google/gemini-cli@0.72.0"];
+const CLIENTS = ["@anthropic-ai/claude-code@2.1.359", "@openai/codex@0.177.4", "@google/gemini-cli@0.72.0"];
 const FOLDER = join(CACHE, "clients");
 
 export const clientProgram = (name: string): string => join(FOLDER, "node_modules/.bin", name);

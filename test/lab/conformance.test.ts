@@ -4,7 +4,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { sandbox } from "../support/sandbox.ts";
 import { CONFORMANCE } from "../web/conformance.ts";
 import { started } from "../web/serve.ts";
-import { condaPath } from "./components/install.ts";
 import { run } from "./components/process.ts";
 
 const TOKEN = "conformance-0123456789abcdef";
@@ -36,6 +35,6 @@ async function withToken(url) {
 test.each(SCENARIOS)("passes the MCP conformance scenario %s", async (scenario) => {
   const box = sandbox({ env: { OPSBELT_MCP_TOKEN: TOKEN } });
   const url = await withToken((await started(box)).url);
-  const suite = [condaPath("node22", "bin", "node"), CONFORMANCE, "server", "--url", url, "--scenario", scenario];
+  const suite = [process.execPath, CONFORMANCE, "server", "--url", url, "--scenario", scenario];
   expect(await run(suite, { cwd: box.cwd })).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
 });

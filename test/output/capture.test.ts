@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { MASK } from "../../src/output/redact/mask.ts";
 import { OutputStore } from "../../src/output/store/store.ts";
@@ -64,7 +64,7 @@ describe("a capture", () => {
     expect(captured("A=1\0DB_PASSWORD=x\0B=2\0").text).toBe(`A=1\nDB_PASSWORD=${MASK}\nB=2\n`);
   });
 
-  test("gives the same digest for any chunking, also through the middle of a character", () => {
+  test("gives the same digest for any chunking, also through the middle of a character", async () => {
     const trace = "错误: 连接超时\njava.io.IOException: x\n\tat a.B.c(B.java:1)\n";
     const bytes = Buffer.from(linesOf(1_500, (n) => (n % 300 === 99 ? trace : `\x1b[2m处理请求 ${n}\x1b[0m`)));
     const whole = captured(bytes).text;
@@ -74,7 +74,7 @@ describe("a capture", () => {
       for (let at = 0; at < bytes.length; at += size) capture.write("stdout", bytes.subarray(at, at + size));
       expect(capture.finish(10_000).text).toBe(whole);
     });
-    fc.assert(property, { seed: 4, numRuns: 15 });
+    await fc.assert(property, { seed: 4, numRuns: 15 });
   });
 
   test("numbers both streams' lines as they are stored", async () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Digest } from "../../src/output/digest/digest.ts";
 import { layOut } from "../../src/output/digest/layout.ts";
@@ -168,7 +168,7 @@ describe("an analysis", () => {
   });
 });
 
-test("any text gives a well-formed digest within any budget, with no line cut by the last guard", () => {
+test("any text gives a well-formed digest within any budget, with no line cut by the last guard", async () => {
   const random = seeded(2);
   const fragments = [
     "NAME  STATUS",
@@ -191,5 +191,5 @@ test("any text gives a well-formed digest within any budget, with no line cut by
     expect(digest.isWellFormed()).toBe(true);
     if (budget >= 200) expect(digest).toMatch(/last$/);
   });
-  fc.assert(property, { seed: 4, numRuns: 200 });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
 });

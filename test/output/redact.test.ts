@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Intake } from "../../src/output/intake.ts";
 import { containsMask, MASK } from "../../src/output/redact/mask.ts";
@@ -85,7 +85,7 @@ describe("in chunks", () => {
   );
   const cuts = fc.array(fc.nat(), { maxLength: 30 });
 
-  test("any chunking gives the same text, and no planted secret survives", () => {
+  test("any chunking gives the same text, and no planted secret survives", async () => {
     const property = fc.property(
       fc.array(fc.tuple(noise, planted), { maxLength: 8 }),
       cuts,
@@ -97,16 +97,16 @@ describe("in chunks", () => {
         for (const [, [, value]] of parts) expect(masked).not.toContain(value.slice(8));
       },
     );
-    fc.assert(property, { seed: 4, numRuns: 400 });
+    await fc.assert(property, { seed: 4, numRuns: 400 });
   });
 
-  test("secrets all along one very long line are masked as in a short one", () => {
+  test("secrets all along one very long line are masked as in a short one", async () => {
     const knowing = new Redactor();
     knowing.add("a known value");
     const item = (n) => `{"n":${n},"password":"${SECRET}","note":"a known value 中${"x".repeat(n % 700)}"}`;
     const text = Array.from({ length: 2_500 }, (_, n) => item(n)).join(",");
     const expected = text.replaceAll(SECRET, MASK).replaceAll("a known value", MASK);
-    fc.assert(
+    await fc.assert(
       fc.property(cuts, (at) => streamed(text, at, {}, knowing) === expected),
       { seed: 4, numRuns: 8 },
     );
@@ -159,13 +159,13 @@ describe("a command for approval", () => {
     expect(redactor.command(command).replaceAll(MASK, "■")).toBe(shown),
   );
 
-  test("never hides shell syntax", () => {
+  test("never hides shell syntax", async () => {
     const piece = fc.constantFrom(..."password= token: --secret ' \" ; | & $( ) ` > < \n a1 ://u: @h".split(" "), " ");
     const syntax = (text) => text.replace(/[^;|&()`<>\n '"]/g, "");
     const property = fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
       expect(syntax(redactor.command(pieces.join("")))).toBe(syntax(pieces.join("")));
     });
-    fc.assert(property, { seed: 4, numRuns: 2_000 });
+    await fc.assert(property, { seed: 4, numRuns: 2_000 });
   });
 });
 

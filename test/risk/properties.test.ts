@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { OpsbeltError } from "../../src/core/errors.ts";
 import { atLeast, higherRisk } from "../../src/core/risk.ts";
@@ -33,8 +33,8 @@ const SCRIPT_WRAPPERS: ((script: string) => string)[] = [
   (script) => `case a in a) ${script}\n;; esac`,
 ];
 
-test("wrapping a script never lowers its level", () => {
-  fc.assert(
+test("wrapping a script never lowers its level", async () => {
+  await fc.assert(
     fc.property(
       commands,
       fc.array(fc.constantFrom(...SCRIPT_WRAPPERS), { minLength: 1, maxLength: 3 }),
@@ -49,7 +49,7 @@ test("wrapping a script never lowers its level", () => {
   );
 });
 
-test("a wrapper program never lowers the level of its command", () => {
+test("a wrapper program never lowers the level of its command", async () => {
   const wrappers = [
     "sudo",
     "sudo -u app --",
@@ -63,7 +63,7 @@ test("a wrapper program never lowers the level of its command", () => {
     "xargs",
     "flock /tmp/l",
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(plain, fc.array(fc.constantFrom(...wrappers), { minLength: 1, maxLength: 4 }), (command, chosen) => {
       neverLower(`${chosen.join(" ")} ${command}`, command);
     }),
@@ -71,8 +71,8 @@ test("a wrapper program never lowers the level of its command", () => {
   );
 });
 
-test("a risky command stays risky on another host or in a container", () => {
-  fc.assert(
+test("a risky command stays risky on another host or in a container", async () => {
+  await fc.assert(
     fc.property(plain, fc.constantFrom("ssh web1", "kubectl exec pod --", "docker exec web"), (command, wrapper) => {
       if (atLeast(grade(command).risk, "high"))
         expect(atLeast(grade(`${wrapper} ${command}`).risk, "high"), command).toBe(true);
@@ -81,7 +81,7 @@ test("a risky command stays risky on another host or in a container", () => {
   );
 });
 
-test("quoting never changes a level", () => {
+test("quoting never changes a level", async () => {
   const styles: ((word: string) => string)[] = [
     (word) => word,
     (word) => `'${word}'`,
@@ -90,8 +90,8 @@ test("quoting never changes a level", () => {
     (word) => `${word.slice(0, 1)}""${word.slice(1)}`,
     (word) => `$'\\x${word.charCodeAt(0).toString(16)}'${word.slice(1)}`,
   ];
-  fc.assert(
-    fc.property(plain, fc.infiniteStream(fc.constantFrom(...styles)), (command, chosen) => {
+  await fc.assert(
+    fc.property(plain, fc.iterator(fc.constantFrom(...styles), { minLength: Infinity }), (command, chosen) => {
       const quoted = command
         .split(/ +/)
         .map((word) => chosen.next().value(word))
@@ -102,8 +102,8 @@ test("quoting never changes a level", () => {
   );
 });
 
-test("a chain is at least as risky as each of its commands", () => {
-  fc.assert(
+test("a chain is at least as risky as each of its commands", async () => {
+  await fc.assert(
     fc.property(plain, fc.constantFrom(";", "&&", "||", "&", "\n"), commands, (first, operator, second) => {
       const chain = `${first} ${operator} ${second}`;
       expect(atLeast(grade(chain).risk, higherRisk(grade(first).risk, grade(second).risk)), chain).toBe(true);
@@ -112,8 +112,8 @@ test("a chain is at least as risky as each of its commands", () => {
   );
 });
 
-test("an argv gets the verdict of the same command in a script", () => {
-  fc.assert(
+test("an argv gets the verdict of the same command in a script", async () => {
+  await fc.assert(
     fc.property(plain, (command) => {
       const argv = splitWords(command);
       expect(gradeEffects([{ kind: "argv", argv }], CONTEXT).parts).toEqual(grade(shellJoin(argv)).parts);
@@ -122,13 +122,13 @@ test("an argv gets the verdict of the same command in a script", () => {
   );
 });
 
-test("any text gets a verdict with reasons, or is refused as too complex", () => {
+test("any text gets a verdict with reasons, or is refused as too complex", async () => {
   const pieces = fc.constantFrom(
     ..."$( ) ` ' \" { } [[ ]] (( )) ${ << <<< > | ; & \n \\ * ? ~ = - -- x[ ] , .. \ufdd0 \ufdd9 \0".split(" "),
   );
   const words = fc.constantFrom(...all.flatMap((command) => command.split(" ")));
   const noise = fc.array(fc.oneof(pieces, words, fc.constant(" "), fc.string()), { maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(commands, fc.nat(), noise, (command, cut, added) => {
       const at = cut % command.length;
       try {
@@ -143,8 +143,8 @@ test("any text gets a verdict with reasons, or is refused as too complex", () =>
   );
 });
 
-test("splitting quoted words gives them back", () => {
-  fc.assert(
+test("splitting quoted words gives them back", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.string()), (words) => {
       expect(splitWords(shellJoin(words))).toEqual(words);
     }),

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { FrameReader } from "../../src/exec/ssh/lane/framing.ts";
 import { assignment } from "../../src/exec/ssh/lane/words.ts";
@@ -45,7 +45,7 @@ function read(chunks) {
   return { seen, pending };
 }
 
-test("any output, cut into any chunks, comes back whole and with its own frame", () => {
+test("any output, cut into any chunks, comes back whole and with its own frame", async () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 70 }), { minLength: 1 });
   const property = fc.property(commands, sizes, (sent, cuts) => {
     const stream = sent.map(([bytes, frame]) => `${bytes}${MARKER}${frame}\n`).join("");
@@ -55,22 +55,22 @@ test("any output, cut into any chunks, comes back whole and with its own frame",
     }
     expect(read(chunks)).toEqual({ seen: sent, pending: "" });
   });
-  fc.assert(property, { seed, numRuns: 300 });
+  await fc.assert(property, { seed, numRuns: 300 });
 });
 
-test("only what could be the start of a marker is held back", () => {
+test("only what could be the start of a marker is held back", async () => {
   const property = fc.property(output, (bytes) => {
     const { seen, pending } = read([bytes]);
     expect(seen).toEqual([]);
     expect(bytes.startsWith(pending) && MARKER.startsWith(bytes.slice(pending.length))).toBe(true);
   });
-  fc.assert(property, { seed, numRuns: 300 });
+  await fc.assert(property, { seed, numRuns: 300 });
 });
 
-test.each(["sh", "bash"])("any text reaches %s unchanged, on one line of ASCII", (shell) => {
+test.each(["sh", "bash"])("any text reaches %s unchanged, on one line of ASCII", async (shell) => {
   const awkward = fc.constantFrom("'", "\\", "\n", "%s", "$(x)", "`", "\\0", "-", "7", " ", "\r", "\x01", "\u0081");
   const text = fc.string({ unit: fc.oneof(awkward, fc.string({ unit: "binary", maxLength: 2 })) });
-  const texts = fc.sample(text, { seed, numRuns: 150 }).map((sample) => sample.replaceAll("\0", ""));
+  const texts = (await fc.sample(text, { seed, numRuns: 150 })).map((sample) => sample.replaceAll("\0", ""));
   const input = texts.map((sample) => `${assignment("v", sample)}\n`).join("");
   expect(input).toMatch(/^([ -~]+\n){150}$/);
   const script = `while read -r line; do eval "$line"; printf '%s\\0' "$v"; done`;

@@ -1,16 +1,14 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import type { Env } from "../../core/process.ts";
 import { fetchFor } from "../../exec/http/sdk-fetch.ts";
 import type { ModelChoice } from "./choice.ts";
 
 /** A provider's model, and what sets its requests apart. */
 export interface Connection {
-  model: LanguageModelV3;
-  options?: Pick<LanguageModelV3CallOptions, "providerOptions">;
+  model: LanguageModelV4;
+  options?: Pick<LanguageModelV4CallOptions, "providerOptions">;
   /** It obeys "no tools" while they stay listed, which keeps its cache. Other servers may ignore that. */
   obeysToolChoice: boolean;
-  /** It makes optional arguments required unless each tool says otherwise. */
-  strictByDefault?: boolean;
 }
 
 /** An SDK that is given no key or address takes one from `process.env`, so each gets both. */
@@ -33,12 +31,11 @@ export async function connect(choice: ModelChoice, env: Env): Promise<Connection
         // By default OpenAI would keep each reply, and the production logs in it.
         options: { providerOptions: { openai: { store: false } } },
         obeysToolChoice: true,
-        strictByDefault: true,
       };
     }
     case "google": {
-      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-      return { model: createGoogleGenerativeAI({ ...shared, apiKey })(id), obeysToolChoice: true };
+      const { createGoogle } = await import("@ai-sdk/google");
+      return { model: createGoogle({ ...shared, apiKey })(id), obeysToolChoice: true };
     }
     default: {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");

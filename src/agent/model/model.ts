@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LanguageModelV3CallOptions, LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type { LanguageModelV4CallOptions, LanguageModelV4Prompt } from "@ai-sdk/provider";
 import { OpsbeltError } from "../../core/errors.ts";
 import type { Runtime, ToolInfo } from "../../runtime/types.ts";
 import type { AgentEvent } from "../events.ts";
@@ -10,7 +10,7 @@ import { type ModelReply, readReply } from "./reply.ts";
 
 export interface ModelRequest {
   /** Asked for again at each try. */
-  prompt(): LanguageModelV3Prompt;
+  prompt(): LanguageModelV4Prompt;
   /** Makes the prompt smaller, after the model refused its size. False when it cannot. */
   squeeze(): boolean;
   tools: ToolInfo[];
@@ -94,16 +94,14 @@ export class Model {
     }
   }
 
-  #offer(tools: ToolInfo[], mayCall: boolean): Pick<LanguageModelV3CallOptions, "tools" | "toolChoice"> {
-    const { obeysToolChoice, strictByDefault } = this.#connection;
-    if (tools.length === 0 || (!mayCall && !obeysToolChoice)) return {};
+  #offer(tools: ToolInfo[], mayCall: boolean): Pick<LanguageModelV4CallOptions, "tools" | "toolChoice"> {
+    if (tools.length === 0 || (!mayCall && !this.#connection.obeysToolChoice)) return {};
     return {
       tools: tools.map(({ name, description, inputSchema }) => ({
         type: "function",
         name,
         description,
         inputSchema: inputSchema as object,
-        ...(strictByDefault ? { strict: false } : {}),
       })),
       ...(mayCall ? {} : { toolChoice: { type: "none" } }),
     };

@@ -1,4 +1,4 @@
-import type { LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
+import type { LanguageModelV4StreamPart, LanguageModelV4ToolCall } from "@ai-sdk/provider";
 import { newId } from "../../core/id.ts";
 import { parseJson } from "../json.ts";
 import type { ProviderData, ReplyPart, RequestedCall } from "../records.ts";
@@ -15,17 +15,19 @@ export interface ModelReply {
 type Prose = Exclude<ReplyPart, RequestedCall>;
 const MAX_CHARACTERS = 2_000_000;
 const MAX_DEPTH = 64;
+/** Named one by one, so that an ending which a later SDK adds runs no call. */
+const ENDS = ["stop", "tool-calls", "length", "content-filter"];
 /** Reasons that the SDKs pass on as an ordinary end: vLLM's when it drops a request, and DeepSeek's. */
 const BROKEN_OFF = ["abort", "error", "insufficient_system_resource"];
 
 /** Reads one streamed reply to its end. A reply that is not whole throws, so none of its calls can run. */
 export async function readReply(
-  stream: AsyncIterable<LanguageModelV3StreamPart>,
+  stream: AsyncIterable<LanguageModelV4StreamPart>,
   listeners: { onText(text: string): void; onActivity(): void },
 ): Promise<ModelReply> {
   const parts: ReplyPart[] = [];
   const open = new Map<string, Prose>();
-  let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
+  let finish: Extract<LanguageModelV4StreamPart, { type: "finish" }> | undefined;
   let characters = 0;
   const spoken = withoutThoughts();
 
@@ -64,13 +66,10 @@ export async function readReply(
     }
   }
 
-  // Some SDKs make up a finish, with no reason, for a stream that just stopped.
-  if (!finish || (finish.finishReason.unified === "other" && !finish.finishReason.raw)) {
-    throw new Error("The reply stopped before its end");
-  }
+  if (!finish || finish.finishReason.unified === "interrupted") throw new Error("The reply stopped before its end");
   const { unified, raw } = finish.finishReason;
-  if (unified === "error" || BROKEN_OFF.includes(raw ?? ""))
-    throw new Error(`The reply ended with ${raw ?? "an error"}`);
+  const isWhole = unified === "other" ? raw && !BROKEN_OFF.includes(raw) : ENDS.includes(unified);
+  if (!isWhole) throw new Error(`The reply ended with ${raw ?? "an error"}`);
   const { inputTokens, outputTokens } = finish.usage;
   const usage = {
     input_tokens: inputTokens.total ?? 0,
@@ -89,7 +88,7 @@ export function withoutCalls(parts: ReplyPart[]): ReplyPart[] {
   return parts.filter(({ type }) => type !== "call");
 }
 
-function requestedCall({ toolCallId, toolName, input, providerMetadata }: LanguageModelV3ToolCall): RequestedCall {
+function requestedCall({ toolCallId, toolName, input, providerMetadata }: LanguageModelV4ToolCall): RequestedCall {
   const call = { type: "call", id: newId("step"), provider_id: toolCallId, tool: toolName } as const;
   const provider = providerMetadata ? { provider: providerMetadata as ProviderData } : {};
   const args = parseJson(input.trim() || "{}");

@@ -1,4 +1,4 @@
-import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type { LanguageModelV4Prompt } from "@ai-sdk/provider";
 import type { Runtime } from "../../runtime/types.ts";
 import type { Journal } from "../journal.ts";
 import type { JournalRecord } from "../records.ts";
@@ -36,7 +36,7 @@ export class History {
     this.#limit = runtime.settings.agent.context_tokens;
   }
 
-  prompt(): LanguageModelV3Prompt {
+  prompt(): LanguageModelV4Prompt {
     if (this.tokens() > this.#limit * FULL) this.#makeRoom();
     return toMessages(this.#system, this.#shown(), this.#results, this.#model);
   }

@@ -1,10 +1,10 @@
-import type { LanguageModelV3Message, LanguageModelV3Prompt, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { LanguageModelV4Message, LanguageModelV4Prompt, SharedV4ProviderOptions } from "@ai-sdk/provider";
 import { isErrorResult } from "../../core/result.ts";
 import type { JournalRecord, ReplyRecord, RequestedCall } from "../records.ts";
 import type { CallEntry, UserEntry } from "../transcript.ts";
 
-type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
-type ToolPart = Extract<LanguageModelV3Message, { role: "tool" }>["content"][number];
+type AssistantPart = Extract<LanguageModelV4Message, { role: "assistant" }>["content"][number];
+type ToolPart = Extract<LanguageModelV4Message, { role: "tool" }>["content"][number];
 
 /** Anthropic caches up to a mark. The others cache a prefix that stays the same. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
@@ -27,8 +27,8 @@ export function toMessages(
   records: JournalRecord[],
   results: Results,
   model: string,
-): LanguageModelV3Prompt {
-  const messages: LanguageModelV3Prompt = [{ role: "system", content: system, providerOptions: CACHE_MARK }];
+): LanguageModelV4Prompt {
+  const messages: LanguageModelV4Prompt = [{ role: "system", content: system, providerOptions: CACHE_MARK }];
   const usedIds = new Set<string>();
 
   function say(role: "user" | "assistant", text: string): void {
@@ -52,7 +52,7 @@ export function toMessages(
     const said: AssistantPart[] = [];
     const answers: ToolPart[] = [];
     for (const part of parts) {
-      const providerOptions = part.provider as SharedV3ProviderOptions | undefined;
+      const providerOptions = part.provider as SharedV4ProviderOptions | undefined;
       if (part.type === "call") {
         const toolCallId =
           author === model && part.provider_id && !usedIds.has(part.provider_id) ? part.provider_id : part.id;

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import { createSecureContext, getCACertificates, type SecureContext } from "node:tls";
 import { configuredPath, type Settings } from "../../config/settings.ts";
 import { messageOf, OpsbeltError } from "../../core/errors.ts";
 import type { TlsFiles } from "./client.ts";
@@ -17,16 +17,10 @@ export function tlsOptions(files: TlsFiles, settings: Settings): TlsOptions {
 /** What to trust and what to present. With nothing configured, Node's own defaults apply. */
 function secureContextOf(files: TlsFiles, settings: Settings): SecureContext | undefined {
   const read = (key: string, path: string | undefined): string[] => (path ? [readPem(key, path, settings)] : []);
-  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = settings.env;
-  // Naming any CA turns off those that Node adds by itself, so they are named again.
+  const { SSL_CERT_FILE } = settings.env;
+  // Naming any CA turns off those that Node trusts by itself, so they are named again.
   const usual = (): string[] =>
-    SSL_CERT_FILE
-      ? [
-          ...rootCertificates,
-          ...read("SSL_CERT_FILE", SSL_CERT_FILE),
-          ...read("NODE_EXTRA_CA_CERTS", NODE_EXTRA_CA_CERTS),
-        ]
-      : [];
+    SSL_CERT_FILE ? [...getCACertificates(), ...read("SSL_CERT_FILE", SSL_CERT_FILE)] : [];
   const ca = files.ca_file ? read("ca_file", files.ca_file) : usual();
   const [cert] = read("cert_file", files.cert_file);
   const [key = cert] = read("key_file", files.key_file);

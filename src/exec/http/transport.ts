@@ -60,18 +60,12 @@ export class Transport {
 
   async #routeFor({ tls = {}, isForbidden }: HttpRequest, proxy: URL | undefined): Promise<Route> {
     const proxied = proxy && (await import("./proxied.ts"));
-    const byKey = this.#routes.get(isForbidden) ?? new Map<string, Route>();
-    this.#routes.set(isForbidden, byKey);
-    const key = JSON.stringify([proxy, tls.ca_file, tls.cert_file, tls.key_file]);
-    let route = byKey.get(key);
-    if (!route) {
+    const byKey = this.#routes.getOrInsert(isForbidden, new Map());
+    return byKey.getOrInsertComputed(JSON.stringify([proxy, tls.ca_file, tls.cert_file, tls.key_file]), () => {
       const secure = tlsOptions(tls, this.#settings);
-      route = proxied
-        ? proxied.proxiedRoute(proxy, secure, tlsOptions({}, this.#settings))
-        : new DirectRoute({ ...secure, ...(isForbidden ? { lookup: guardedLookup(isForbidden) } : {}) });
-      byKey.set(key, route);
-    }
-    return route;
+      if (proxied) return proxied.proxiedRoute(proxy, secure, tlsOptions({}, this.#settings));
+      return new DirectRoute({ ...secure, ...(isForbidden ? { lookup: guardedLookup(isForbidden) } : {}) });
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOST_NAME } from "../../config/sections/ssh.ts";
 import { configuredPath, type Settings } from "../../config/settings.ts";
@@ -31,14 +31,11 @@ export function sshConfigFile(settings: Settings): string {
 }
 
 function read(settings: Settings): Reading {
-  let reading = cache.get(settings);
-  if (!reading) {
-    reading = { hosts: Object.keys(settings.ssh.hosts), files: new Set(), runsPrograms: false };
+  return cache.getOrInsertComputed(settings, () => {
+    const reading: Reading = { hosts: Object.keys(settings.ssh.hosts), files: new Set(), runsPrograms: false };
     readFile(sshConfigFile(settings), settings.home, reading);
-    reading.hosts = [...new Set(reading.hosts)];
-    cache.set(settings, reading);
-  }
-  return reading;
+    return { ...reading, hosts: [...new Set(reading.hosts)] };
+  });
 }
 
 function readFile(file: string, home: string, reading: Reading): void {
@@ -64,26 +61,8 @@ function wordsOf(line: string): string[] {
   return words.slice(0, comment < 0 ? undefined : comment).map((word) => word[1] ?? word[2] ?? word[0]);
 }
 
-/** As glob(3) does. A glob package would have to load at every start, because tools are listed synchronously. */
 function expand(pattern: string): string[] {
-  let paths = ["/"];
-  for (const segment of pattern.split("/")) {
-    paths = paths.flatMap((folder) =>
-      (WILDCARD.test(segment) ? matchesIn(folder, segment) : [segment]).map((name) => join(folder, name)),
-    );
-  }
-  return paths;
-}
-
-function matchesIn(folder: string, segment: string): string[] {
-  const source = segment
-    .replace(/[.+^$(){}|\\]/g, "\\$&")
-    .replaceAll("[!", "[^")
-    .replaceAll("?", ".")
-    .replace(/\*+/g, ".*");
-  const fits = (name: string): boolean =>
-    new RegExp(`^${source}$`).test(name) && (segment.startsWith(".") || !name.startsWith("."));
-  return orNothing(() => readdirSync(folder).filter(fits).sort()) ?? [];
+  return WILDCARD.test(pattern) ? (orNothing(() => globSync(pattern).sort()) ?? []) : [pattern];
 }
 
 /** OpenSSH passes over an include that is not there, and reports a broken file itself. */

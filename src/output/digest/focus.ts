@@ -1,4 +1,4 @@
-import { detached, escapeRegExp } from "../strings.ts";
+import { detached } from "../strings.ts";
 import type { Finding } from "./findings.ts";
 import { clipAround } from "./shorten.ts";
 import { EXAMPLE_WIDTH } from "./templates.ts";
@@ -21,7 +21,7 @@ export class Focus {
       .split("|")
       .map(words)
       .filter((all) => all.length > 0);
-    this.#alternatives = alternatives.map((all) => all.map((word) => new RegExp(escapeRegExp(word), "i")));
+    this.#alternatives = alternatives.map((all) => all.map((word) => new RegExp(RegExp.escape(word), "i")));
   }
 
   /** Where the text has all the words of one alternative, or -1. */

@@ -1,20 +1,16 @@
-// The bundler writes an enum's values in place. Constants would be loaded from memory for every byte.
-enum Class {
-  Digit = 1,
-  HexLetter = 2,
-  Letter = 4,
-}
-enum Byte {
-  Tab = 9,
-  Newline = 10,
-  Space = 32,
-  /** Opens syslog's priority, `<3>`. */
-  LessThan = 60,
-}
-enum Special {
-  KeepsNumber = 1,
-  Method = 2,
-}
+// First in the file, where the bundler writes their values in place. Otherwise each is loaded for every byte.
+const DIGIT = 1;
+const HEX_LETTER = 2;
+const LETTER = 4;
+
+const TAB = 9;
+const NEWLINE = 10;
+const SPACE = 32;
+/** Opens syslog's priority, `<3>`. */
+const LESS_THAN = 60;
+
+const KEEPS_NUMBER = 1;
+const METHOD = 2;
 
 const SLOTS = 4_095;
 /** Only this much of a line decides its template. */
@@ -50,9 +46,9 @@ export class LineScanner {
   readonly #specialKinds = new Uint8Array(SLOTS + 1);
 
   constructor() {
-    this.#classes.fill(Class.Digit, 48, 58).fill(Class.Letter, 65, 91).fill(Class.Letter, 97, 123);
-    this.#classes.fill(Class.HexLetter, 65, 71).fill(Class.HexLetter, 97, 103);
-    for (const [words, kind] of [[NUMBER_MATTERS, Special.KeepsNumber] as const, [METHODS, Special.Method] as const]) {
+    this.#classes.fill(DIGIT, 48, 58).fill(LETTER, 65, 91).fill(LETTER, 97, 123);
+    this.#classes.fill(HEX_LETTER, 65, 71).fill(HEX_LETTER, 97, 103);
+    for (const [words, kind] of [[NUMBER_MATTERS, KEEPS_NUMBER] as const, [METHODS, METHOD] as const]) {
       for (const hash of words.split(" ").map(hashOf)) {
         this.#specialWords[hash & SLOTS] = hash;
         this.#specialKinds[hash & SLOTS] = kind;
@@ -67,7 +63,7 @@ export class LineScanner {
     const limit = Math.min(bytes.length, start + SCANNED_BYTES);
     const first = bytes[start] as number;
     // Indentation marks a stack frame, and klog's level is the letter before the date.
-    let hash = first === Byte.Space || first === Byte.Tab ? 1 : first > 64 && first < 91 ? first : 0;
+    let hash = first === SPACE || first === TAB ? 1 : first > 64 && first < 91 ? first : 0;
     let count = 0;
     let previousKind = 0;
     let awaitsStatus = false;
@@ -76,12 +72,12 @@ export class LineScanner {
       let byte = bytes[at] as number;
       let kind = classes[byte] as number;
       if (kind === 0) {
-        if (byte === Byte.Newline) break;
+        if (byte === NEWLINE) break;
         if (byte > 127) hash = mix(hash, byte);
         at++;
         continue;
       }
-      if (kind === Class.Digit && previousKind === 0 && !awaitsStatus && first !== Byte.LessThan) {
+      if (kind === DIGIT && previousKind === 0 && !awaitsStatus && first !== LESS_THAN) {
         while (++at < limit && classes[bytes[at] as number] !== 0);
         continue;
       }
@@ -96,12 +92,10 @@ export class LineScanner {
         kind = classes[byte] as number;
       } while (kind !== 0);
 
-      let kept =
-        (seen & Class.Digit) === 0 && (seen !== Class.HexLetter || (at - from === 1 && bytes[from - 1] === Byte.Space));
-      if (seen === Class.Digit && at - from <= 3) {
-        const isStatus: boolean =
-          awaitsStatus && at - from === 3 && bytes[from - 1] === Byte.Space && byte <= Byte.Space;
-        kept = isStatus || previousKind === Special.KeepsNumber || (first === Byte.LessThan && from === start + 1);
+      let kept = (seen & DIGIT) === 0 && (seen !== HEX_LETTER || (at - from === 1 && bytes[from - 1] === SPACE));
+      if (seen === DIGIT && at - from <= 3) {
+        const isStatus: boolean = awaitsStatus && at - from === 3 && bytes[from - 1] === SPACE && byte <= SPACE;
+        kept = isStatus || previousKind === KEEPS_NUMBER || (first === LESS_THAN && from === start + 1);
         awaitsStatus &&= !isStatus;
       }
       previousKind = 0;
@@ -109,7 +103,7 @@ export class LineScanner {
       hash = mix(hash, word);
       words[count++] = word;
       if (this.#specialWords[word & SLOTS] === word) previousKind = this.#specialKinds[word & SLOTS] as number;
-      if (previousKind === Special.Method) awaitsStatus = true;
+      if (previousKind === METHOD) awaitsStatus = true;
     }
     this.hash = hash >> 1;
     this.wordCount = count;

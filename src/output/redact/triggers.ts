@@ -69,7 +69,7 @@ export class TriggerIndex {
       const thirds = offset + 2 < word.length ? [word.charCodeAt(offset + 2)] : Array(128).keys();
       for (const slot of new Set([...thirds].map((third) => slotOf(pair | (third << 16))))) {
         this.#used[slot >>> 5] = (this.#used[slot >>> 5] as number) | (1 << slot);
-        this.#triggers.set(slot, [...(this.#triggers.get(slot) ?? []), { word, offset, rule }]);
+        this.#triggers.getOrInsert(slot, []).push({ word, offset, rule });
       }
     }
   }

@@ -1,6 +1,5 @@
 import { createContext, Script } from "node:vm";
 import { codeOf, OpsbeltError } from "../../core/errors.ts";
-import { escapeRegExp } from "../strings.ts";
 
 /** A sound pattern searches one batch in a few milliseconds, and the largest output in a second or two. */
 const BATCH_MS = 1_000;
@@ -21,7 +20,7 @@ export class Matcher {
       const source = pattern.replace(/^\(\?i\)/, "");
       this.#pattern = new RegExp(/\w\\\|\w/.test(source) ? `${source}|${source.replaceAll("\\|", "|")}` : source, "i");
     } catch {
-      this.#pattern = new RegExp(escapeRegExp(pattern), "i");
+      this.#pattern = new RegExp(RegExp.escape(pattern), "i");
       this.literal = true;
     }
   }

@@ -30,12 +30,7 @@ export function namesIn(list: string): string[] {
 }
 
 export function tableOf(spec: Spec): Table {
-  let table = tables.get(spec);
-  if (!table) {
-    table = build(spec);
-    tables.set(spec, table);
-  }
-  return table;
+  return tables.getOrInsertComputed(spec, build);
 }
 
 export function findVerb(spec: Spec, word: string): Spec | undefined {

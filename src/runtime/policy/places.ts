@@ -32,8 +32,7 @@ export function routeOf({ host, wrappers = [] }: Part, start: Place, settings: S
 export function namer({ ssh }: Settings): (place: Place) => string[] | null {
   const groupsOf = new Map<string, string[]>();
   for (const [group, members] of Object.entries(ssh.groups)) {
-    for (const key of members.map((name) => name.toLowerCase()))
-      groupsOf.set(key, [...(groupsOf.get(key) ?? []), group]);
+    for (const name of members) groupsOf.getOrInsert(name.toLowerCase(), []).push(group);
   }
   return (place) => {
     if (place === null) return null;

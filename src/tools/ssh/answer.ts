@@ -51,7 +51,7 @@ export async function answerOf(
 /** Notes without their host's name and address, so that hosts in the same trouble fold together. */
 export function anonymous(notes: string[], host: string): string[] {
   if (notes.length === 0) return notes;
-  const name = new RegExp(`(?<![\\w-])${host.replace(/[.+]/g, "\\$&")}(?![\\w-])`, "g");
+  const name = new RegExp(`(?<![\\w-])${RegExp.escape(host)}(?![\\w-])`, "g");
   return notes.map((note) => note.replace(ADDRESS, "HOST").replace(name, "HOST"));
 }
 

@@ -22,11 +22,7 @@ export interface Fold {
  */
 export function foldAnswers(answers: Answer[], room: number): Fold[] {
   const alike = new Map<string, Pick<Fold, "hosts" | "answer">>();
-  for (const answer of answers) {
-    const fold = alike.get(answer.likeness) ?? { hosts: [], answer };
-    fold.hosts.push(answer.host);
-    alike.set(answer.likeness, fold);
-  }
+  for (const answer of answers) alike.getOrInsert(answer.likeness, { hosts: [], answer }).hosts.push(answer.host);
   let left = room;
   const shortestFirst = [...alike.values()].sort((a, b) => a.answer.size - b.answer.size);
   const folds = shortestFirst.map(({ hosts, answer }, index): Fold => {

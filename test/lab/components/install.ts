@@ -20,8 +20,6 @@ const CONDA_ENVIRONMENTS = {
   aws: ["awscli=2"],
   moto: ["moto=5", "flask", "flask-cors"],
   opensearch: ["opensearch=3"],
-  node22: ["nodejs=22"],
-  node24: ["nodejs=24"],
 };
 
 export function condaPath(name: keyof typeof CONDA_ENVIRONMENTS, ...parts: string[]): string {

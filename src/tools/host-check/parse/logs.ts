@@ -34,9 +34,7 @@ function fold(lines: string[]): LogMessage[] {
   const folded = new Map<string, LogMessage>();
   for (const message of lines.toReversed()) {
     const key = message.replace(STAMP, "").replace(/\b[0-9a-f]{8,}\b|\d+/gi, "0");
-    const entry = folded.get(key) ?? { message, count: 0 };
-    entry.count++;
-    folded.set(key, entry);
+    folded.getOrInsert(key, { message, count: 0 }).count++;
   }
   return [...folded.values()];
 }

@@ -53,10 +53,7 @@ function splitSections(output: string): Map<string, string[]> {
     const line = Buffer.byteLength(raw) < LINE_BYTES ? raw : `${raw.slice(0, raw.lastIndexOf(" "))} …`;
     const space = line.indexOf(" ");
     if (space < 1) continue;
-    const tag = line.slice(0, space);
-    const lines = sections.get(tag) ?? [];
-    lines.push(visible(line.slice(space + 1)));
-    sections.set(tag, lines);
+    sections.getOrInsert(line.slice(0, space), []).push(visible(line.slice(space + 1)));
   }
   return sections;
 }
