@@ -16,8 +16,8 @@ export interface TreeMember {
 /** A running command's processes, here or on a host. */
 export interface Tree<Member extends TreeMember> {
   members(): Member[] | Promise<Member[]>;
-  /** Its program and arguments, where the system tells them. */
-  argv?(member: Member): string[];
+  /** Whether this shell was given its commands with `-c`, where the system tells that. */
+  takesText(shell: Member): boolean;
   send(signal: "INT" | "TERM" | "KILL", members: Member[]): void;
 }
 
@@ -30,8 +30,7 @@ export async function stopTree<Member extends TreeMember>(
   // Interrupted, a shell with no trap could go on to its next command, so it is ended at once.
   const hasPlainShell = script !== undefined && !/\btrap\b/.test(script);
   // Subshells and `sh -c` run the same text. A script in a file may have a trap that cannot be seen from here.
-  const runsTheText = (member: Member): boolean =>
-    member.pid === member.session || (tree.argv?.(member).slice(0, 3).includes("-c") ?? false);
+  const runsTheText = (member: Member): boolean => member.pid === member.session || tree.takesText(member);
   const shells = members.filter((member) => hasPlainShell && /^(ba)?sh$/.test(member.name) && runsTheText(member));
   const others = members.filter((member) => !shells.includes(member));
   tree.send("TERM", shells);

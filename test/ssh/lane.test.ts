@@ -53,6 +53,18 @@ test("a frame forged with the token from the client's arguments is only output",
   expect(await runtime.ssh.run("web", { script }, options)).toMatchObject({ kind: "exited", code: 24 });
 });
 
+test("a stopped script starts no next step in a subshell", async () => {
+  const hosts = await web();
+  await hosts.run("true");
+  // Like ping, it ends with a status of its own when interrupted, which tells a shell to carry on.
+  const calm = "#!/bin/bash\ntrap 'exit 0' INT\necho $$ > $1\nwhile :; do sleep 0.02; done\n";
+  writeFileSync(hosts.path("web/calm"), calm, { mode: 0o755 });
+  const second = "until [ -s first ]; do sleep 0.02; done; ./calm pid; touch next";
+  const { ending } = await cancelled(hosts, `(./calm first; touch next) | bash -c '${second}'`, true);
+  expect(ending).toMatchObject({ kind: "stopped", certain: true });
+  expect(existsSync(hosts.path("web/next"))).toBe(false);
+});
+
 describe("faults of lanes", () => {
   test("a background child's output never lands in the next result", async () => {
     const { run, path } = await web();

@@ -34,12 +34,9 @@ export async function runCalls(requests: RequestedCall[], setting: CallSetting):
     while (running.size >= PARALLEL_READS) await Promise.race(running);
     if (setting.signal.aborted) break;
     const earlier = [...started];
-    let isRead = (): void => {};
-    const gradedAsRead = new Promise<undefined>((resolve) => {
-      isRead = () => resolve(undefined);
-    });
+    const { promise: gradedAsRead, resolve: isRead } = Promise.withResolvers<undefined>();
     const call = runCall(request, { ...setting, approver }, async ({ risk }) => {
-      if (risk === "safe") return isRead();
+      if (risk === "safe") return isRead(undefined);
       await Promise.all(earlier);
       if (aChangeFailed && risk !== "critical") throw new OpsbeltError("cancelled", HELD_BACK);
     });

@@ -34,8 +34,8 @@ export class ProcessTree implements Tree<ProcessInfo> {
     return found;
   }
 
-  argv({ pid }: ProcessInfo): string[] {
-    return procFile(String(pid), "cmdline").split("\0");
+  takesText({ pid }: ProcessInfo): boolean {
+    return procFile(String(pid), "cmdline").split("\0", 3).includes("-c");
   }
 
   send(signal: string, members: ProcessInfo[]): void {

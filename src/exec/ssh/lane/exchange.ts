@@ -6,9 +6,14 @@ const DRAIN_MS = 100;
 const STARTING = { looks: 20, pauseMs: 50 };
 const ESCAPED_NOTE = "A process that it started could not be found or stopped, and still holds its output.";
 
+export interface RemoteProcess extends TreeMember {
+  takesText: boolean;
+}
+
 /** One command on a lane, from its request to its ending. The lane tells it of each frame. */
 export class Exchange {
-  readonly ending: Promise<Ending>;
+  readonly #result = Promise.withResolvers<Ending>();
+  readonly ending: Promise<Ending> = this.#result.promise;
   readonly options: RunOptions;
   /** Nothing that the command started holds its pipes, so the lane can take another. */
   clean = false;
@@ -16,21 +21,17 @@ export class Exchange {
   unanswered = false;
 
   readonly #script: string;
-  readonly #tree: Tree<TreeMember>;
-  #settle: (ending: Ending) => void = () => {};
+  readonly #tree: Tree<RemoteProcess>;
   #code: number | undefined;
   #exits = 0;
   #readies = 0;
   #state: "running" | "stopping" | "ended" = "running";
   #drainTimer: NodeJS.Timeout | undefined;
 
-  constructor(script: string, options: RunOptions, tree: Tree<TreeMember>) {
+  constructor(script: string, options: RunOptions, tree: Tree<RemoteProcess>) {
     this.#script = script;
     this.options = options;
     this.#tree = tree;
-    this.ending = new Promise((resolve) => {
-      this.#settle = resolve;
-    });
   }
 
   /** Each stream ends with the exit code. True once both have. */
@@ -57,7 +58,7 @@ export class Exchange {
   end(ending: Ending): void {
     this.#state = "ended";
     clearTimeout(this.#drainTimer);
-    this.#settle(ending);
+    this.#result.resolve(ending);
   }
 
   async stop(): Promise<void> {

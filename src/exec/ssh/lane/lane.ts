@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Ending, RunOptions, StreamName } from "../../../core/process.ts";
-import type { Tree, TreeMember } from "../../stop.ts";
+import type { Tree } from "../../stop.ts";
 import { type Route, type Sharing, SshClient } from "../client/client.ts";
 import { commandExited, type Diagnosis, diagnose, loggedIn, unanswered } from "../client/diagnose.ts";
-import { Exchange } from "./exchange.ts";
+import { Exchange, type RemoteProcess } from "./exchange.ts";
 import { FrameReader } from "./framing.ts";
 import { DISPATCHER_LINE, laneCommand, PREPARE_LINE, type Request, requestLine } from "./protocol.ts";
 
@@ -21,7 +21,8 @@ export type Opening =
 /** One SSH session that runs commands one after another, each in a fresh shell and at one round trip. */
 export class Lane {
   readonly client: SshClient;
-  readonly opened: Promise<Opening>;
+  readonly #opening = Promise.withResolvers<Opening>();
+  readonly opened: Promise<Opening> = this.#opening.promise;
   /** Resolves when it can serve no longer. */
   readonly gone: Promise<void>;
   /** What runs its commands, once it is open. */
@@ -33,8 +34,7 @@ export class Lane {
 
   readonly #name: string;
   readonly #greeted = { stdout: false, stderr: false };
-  readonly #replies: ((members: TreeMember[]) => void)[] = [];
-  #open: (opening: Opening) => void = () => {};
+  readonly #replies: ((members: RemoteProcess[]) => void)[] = [];
   #once = false;
   #prepared = true;
   #endedAt = 0;
@@ -48,9 +48,6 @@ export class Lane {
     const token = randomBytes(12).toString("hex");
     this.#name = profile.name;
     this.client = new SshClient(route, laneCommand(token, profile.config, first), "DEBUG1", sharing);
-    this.opened = new Promise((resolve) => {
-      this.#open = resolve;
-    });
     for (const stream of ["stdout", "stderr"] as const) {
       const reader = new FrameReader(token, {
         output: (bytes) => this.#onOutput(stream, bytes),
@@ -113,7 +110,7 @@ export class Lane {
     const { child, ended } = this.client;
     const conclude = (): void =>
       this.#exchange?.conclude(`The connection to ${this.#name} was lost while the command ran.`);
-    ended.then((code) => (this.isOpen ? conclude() : this.#open(this.#whyNotOpen(route, code))));
+    void ended.then((code) => (this.isOpen ? conclude() : this.#opening.resolve(this.#whyNotOpen(route, code))));
     // A master outlives its own session while others share its connection, and then only its stdout ends.
     await Promise.race([ended, new Promise((resolve) => child.stdout.on("end", resolve))]);
     this.usable = false;
@@ -166,12 +163,12 @@ export class Lane {
       if (!this.isOpen) return;
       this.#greeting = "";
       this.shell = words[0] === "bash" ? "bash" : "sh";
-      this.#open({ kind: "open" });
+      this.#opening.resolve({ kind: "open" });
       setImmediate(() => this.client.removeFiles());
     }
   }
 
-  readonly #tree: Tree<TreeMember> = {
+  readonly #tree: Tree<RemoteProcess> = {
     members: () =>
       new Promise((resolve, reject) => {
         // The immediate lets a busy event loop read a reply that has already come.
@@ -182,6 +179,7 @@ export class Lane {
         });
         this.#write("scan\n");
       }),
+    takesText: (shell) => shell.takesText,
     send: (signal, members) => {
       if (members.length > 0) this.#write(`kill ${signal} ${members.map(({ pid }) => pid).join(" ")}\n`);
     },
@@ -192,7 +190,7 @@ export class Lane {
   }
 }
 
-function parseMember(word: string): TreeMember | [] {
-  const [, pid, session = "", name = ""] = /^([1-9]\d*):(\d+):([\w.-]*)$/.exec(word) ?? [];
-  return pid ? { pid, session, name } : [];
+function parseMember(word: string): RemoteProcess | [] {
+  const [, pid, session = "", name = "", flag] = /^([1-9]\d*):(\d+):([\w.-]*)(:-c)?$/.exec(word) ?? [];
+  return pid ? { pid, session, name, takesText: flag !== undefined } : [];
 }

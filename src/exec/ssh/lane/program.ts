@@ -6,7 +6,7 @@
  *                              `-> ob_relay x 2 -> stdout, stderr
  *
  * Lines in:   prepare | read REQUEST | change REQUEST | scan | kill SIGNAL PID... | end
- * Frames out: hello SHELL lane|once TOKEN | exit CODE | ready | members PID:SESSION:NAME...
+ * Frames out: hello SHELL lane|once TOKEN | exit CODE | ready | members PID:SESSION:NAME[:-c]...
  * Descriptors: 3 and 4 are the lane's stdout and stderr, 6 and 5 the command's, 7 leads to ob_keep_password.
  */
 
@@ -78,7 +78,11 @@ ob_scan() {
         tree[p] = grew = 1
         if (session[p] != session[lane]) ours[session[p]] = 1
       }
-      for (p in tree) if (session[p] in ours) printf "%s:%s:%s ", p, session[p], names[p]
+      for (p in tree) if (session[p] in ours) {
+        flag = ""; ask = "tr \"\\000\" \"\\n\" </proc/" p "/cmdline | head -n 3 | grep -x -e -c"
+        if (names[p] ~ /^(ba)?sh$/) { ask | getline flag; close(ask) }
+        printf "%s:%s:%s%s ", p, session[p], names[p], flag ? ":-c" : ""
+      }
     }')
 }`;
 
