@@ -7,8 +7,9 @@ import type { Env } from "../core/process.ts";
 import type { Mode } from "../core/risk.ts";
 import { type Credentials, findCredentials } from "./credentials.ts";
 import { withEnvServices } from "./env-services.ts";
-import { type Locate, parseConfig, readConfigFile } from "./read.ts";
+import { parseConfig, readConfigFile } from "./read.ts";
 import type { Config } from "./schema.ts";
+import type { Locate } from "./yaml.ts";
 
 export interface SettingsOptions {
   /** A YAML file. Else `OPSBELT_CONFIG`, else `$XDG_CONFIG_HOME/opsbelt/config.yaml` if it exists. */

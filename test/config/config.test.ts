@@ -41,7 +41,7 @@ test.each([
   ["rules:\n  - action: deny\n    origins: example.com\n", ":3: rules[0].origins[0] must be a scheme and a host"],
   ["tools:\n", ":1: tools must be a list"],
   ["ssh:\n\thosts: {}\n", "Indent with spaces"],
-  ["mode: strict\nmode: balanced\n", ":2: Map keys must be unique. Merge the two entries"],
+  ["mode: strict\nmode: balanced\n", ":2: the key mode is written twice. Merge the two entries"],
   ["tools: [*_file]\n", "quotes around a value"],
   ["version: 2\n", ":1: version must be one of: 1"],
   ["- mode\n", ":1: the top level must be keys with values"],
