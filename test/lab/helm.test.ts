@@ -36,7 +36,7 @@ async function helmWithChart(rules = []) {
 const sizeOf = (name) => cluster.kubectl("get", "cm", name, "--ignore-not-found", "-o=jsonpath={.data.size}");
 
 test("installs, upgrades, rolls back and uninstalls, each after a preview that changed nothing", async () => {
-  const helm = await helmWithChart([{ action: "allow", command: "helm get manifest *" }]);
+  const helm = await helmWithChart();
   let before = "";
   for (const [command, preview, after] of [
     ["install web chart", /\+ {2}size: small/, "small"],
@@ -54,7 +54,7 @@ test("installs, upgrades, rolls back and uninstalls, each after a preview that c
 });
 
 test("without leave to read the running manifests, previews show what they can and say why", async () => {
-  const helm = await helmWithChart();
+  const helm = await helmWithChart([{ action: "ask", command: "helm get manifest *" }]);
   const seen = person();
   await helm("install plain chart", seen);
   await helm("upgrade plain chart --set size=large", seen);

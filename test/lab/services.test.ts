@@ -121,6 +121,11 @@ describe("OpenSearch", () => {
     expect(page.text).toContain('search_after=["11"]');
   });
 
+  test("a query and a sort may be written as text", async () => {
+    const { data } = await search({ query: "level:info AND ms:<50", sort: "ms:desc", size: 2, source: ["ms"] });
+    expect(data.rows.map(({ ms }) => ms)).toEqual([49, 48]);
+  });
+
   test("aggregations become tables and series", async () => {
     const byLevel = { terms: { field: "level.keyword", size: 1 }, aggs: { slowest: { max: { field: "ms" } } } };
     const table = await search({ size: 0, aggs: { byLevel, mean: { avg: { field: "ms" } } } });

@@ -127,6 +127,8 @@ test.each([
       data: { rows: [expect.anything()] },
     });
   }
+  const unasked = await service.call("service_discover", { name, search: Object.values(lists)[0] });
+  expect(unasked.data.rows).toHaveLength(1);
   const lacking = type === "grafana" ? "metrics" : "datasources";
   expect((await service.call("service_discover", { list: lacking })).text).toContain(
     `It lists: ${Object.keys(lists).join(", ")}.`,

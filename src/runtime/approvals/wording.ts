@@ -5,6 +5,8 @@ import type { ApprovalRequest } from "./request.ts";
 /** The question as a person reads it, safe to print. Quoted text is indented, so it cannot pose as a heading. */
 export function wordRequest(request: ApprovalRequest): string {
   const { caller, tool, risk, target, action, reasons, preview } = request;
+  const isAboutAll = reasons.every(({ text }) => text === action);
+  const why = isAboutAll ? reasons.map(({ reason }) => oneLine(reason)) : wordReasons(reasons);
   const lines = [
     oneLine(`${caller} wants to run a ${risk}-risk ${tool} call.`),
     oneLine(`Target: ${describeTarget(target)}`),
@@ -12,7 +14,7 @@ export function wordRequest(request: ApprovalRequest): string {
     "Action:",
     indent(action),
     "Why it asks:",
-    ...wordReasons(reasons).map((line) => `  ${line}`),
+    ...why.map((line) => `  ${line}`),
   ];
   return visible(lines.join("\n"));
 }

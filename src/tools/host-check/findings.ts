@@ -37,7 +37,9 @@ function* oneDisk({ mount, used_percent, inodes_used_percent, ...disk }: Disk): 
   const [space, inodes] = [fullness(used_percent, 98), fullness(inodes_used_percent, 98)];
   if (space) {
     const message = `${mount} is ${used_percent}% full: ${size(disk.free_bytes)} of ${size(disk.size_bytes)} free.`;
-    yield { severity: space, message, next: `du -axk ${folder} | sort -rn | head` };
+    // du cannot see a file that was deleted while a process holds it open.
+    const deleted = `find /proc/[0-9]*/fd -lname ${shellQuote(`${mount}*(deleted)`)} ! -lname '/memfd:*' -ls`;
+    yield { severity: space, message, next: `du -axk ${folder} | sort -rn | head; ${deleted} 2>/dev/null | head` };
   }
   if (inodes) {
     const message = `${mount} has used ${inodes_used_percent}% of its inodes.`;

@@ -13,7 +13,7 @@ const NEEDS = 'No service is configured. The user can add one under "services".'
 
 const input = z.object({
   service: maybe("A configured service's name. Optional when there is one"),
-  list: z.enum(LISTINGS).describe("alerts: those that fire now"),
+  list: z.enum(LISTINGS).optional().describe("Default: its metrics, indices or the like. alerts: those that fire now"),
   name: maybe("The label for label_values; the index, table or event type for fields"),
   match: maybe('Only within this selector: {job="api"}'),
   search: maybe("Only entries that contain this text"),
@@ -67,9 +67,13 @@ function chosen(given: string | undefined, settings: Settings): string {
   return invalid(`${wrong}Set service to one of ${names.join(", ")}.`);
 }
 
-async function listing({ type }: Service, { list, search }: Args): Promise<[Vendor, Operation<unknown, unknown>]> {
+async function listing(
+  { type }: Service,
+  { list: asked, search }: Args,
+): Promise<[Vendor, Operation<unknown, unknown>]> {
   const vendor = await VENDORS[type as keyof typeof VENDORS]();
   const offered = vendor.discover ?? {};
+  const list = asked ?? (Object.keys(offered)[0] as keyof typeof offered);
   const operation = offered[list] as Operation<unknown, unknown> | undefined;
   if (!operation) invalid(`${vendor.title} cannot list ${list}. It lists: ${Object.keys(offered).join(", ")}.`);
   if (!search) return [vendor, operation];

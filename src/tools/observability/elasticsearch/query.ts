@@ -31,16 +31,27 @@ interface Hit {
 }
 
 const clause = z.record(z.string(), z.unknown());
+// Models also write these as they would in Kibana's search bar or in a URL. Broken JSON stays an error.
+const queryClause = z.preprocess(
+  (given) => (typeof given === "string" && /^\s*[^\s{[]/.test(given) ? { query_string: { query: given } } : given),
+  clause,
+);
+const sortClause = z.preprocess((given) => {
+  const [, field, order] = (typeof given === "string" && /^(\S+)[: ](asc|desc)$/.exec(given)) || [];
+  return field ? { [field]: order } : given;
+}, clause);
 
 export const elasticsearchQuery: Tool = serviceTool(elasticsearch, {
   name: "elasticsearch_query",
   description: "Search Elasticsearch or OpenSearch, with aggregations.",
   input: {
     index: words("A name, a pattern or a comma list"),
-    query: clause.optional().describe('One clause: {"range":{"@timestamp":{"gte":"now-1h"}}}. Default: everything'),
+    query: queryClause
+      .optional()
+      .describe('One clause: {"range":{"@timestamp":{"gte":"now-1h"}}}. Default: everything'),
     size: count(10, WINDOW, 0),
     from: count(0, WINDOW, 0),
-    sort: z.array(clause).optional().describe('[{"@timestamp":"desc"}]'),
+    sort: z.array(sortClause).optional().describe('[{"@timestamp":"desc"}]'),
     source: z.array(z.string()).optional().describe("Fields to return"),
     aggs: clause.optional(),
     search_after: z.array(z.string()).optional().describe("To go on from an earlier result"),
