@@ -1,5 +1,5 @@
 import { blockValue, quotedRest } from "./blocks.ts";
-import { isSecretValue, secrecyOf } from "./names.ts";
+import { isSecretValue, type Secrecy, secrecyOf } from "./names.ts";
 import { type Field, markApart } from "./pairs.ts";
 import { before, matchAt, type Rule } from "./rule.ts";
 
@@ -10,9 +10,9 @@ const MOST_ITEMS = 200;
 const SEPARATOR =
   /(?:\\{0,3}["']\]?)?(?:\p{Cc}\[[\d;]*[mK])*(?:[ \t]{0,60}(?:=>|:=|=(?!=[ =])|:(?!:)|：)|%3D)(?:\p{Cc}\[[\d;]*[mK])*[ \t]*/uy;
 /** `"name": "DB_PASSWORD", "value": `, and the same in XML attributes or a function's arguments. */
-const PAIRED = /\\?["'](?:, ?\\?"(?:parameter)?value\\?": ?| value=|, ?(?='))/iy;
+const PAIRED = /\\?["'](?:, ?\\?"(?:parameter|output)?value\\?": ?| value=|, ?(?='))/iy;
 /** "cache key 7" and "auth: session opened" fill some logs, and can be passed over at once. */
-const SHORT_VALUE = /[ :=]+(?!base64)(?:\w{1,7}|[a-z_]{8,11})[ :,\n]/y;
+const SHORT_VALUE = /[ :=]+(?!base64)(?:\w{1,7}|[a-z_]{8,11})(?:[ ,\n]|:(?![A-Za-z]))/y;
 /** A call or a lookup in source code: `os.getenv("X")`, `getToken()`, `os.environ["X"]`. */
 const CODE =
   /(?:await |new )?[a-z_](?:[A-Za-z_]{1,40}|(?=\.))(?:\.[A-Za-z_]{1,40}){0,5}(?:\((?:[)"']|[a-z_]+[,)][ ;\n])|\[["'])/y;
@@ -26,6 +26,10 @@ const LINE_LEAD = /^(?:[\w./-]+:)?(?:\d+[:-])?[\s<>+#*-]*(?:export )?$/;
 const NEXT_FIELD = /[&;,](?=[\w.%-]+[=:]|$)|[;,]?[)\]}]*[;,]?$/;
 /** In a connection string, a value runs to the semicolon, spaces and all, or stands in braces. */
 const SPACED_SETTING = /\{[^}\r\n]{1,200}\}|[^;"\r\n]{1,200}(?=;[A-Za-z ]{1,40}=)/y;
+/** What follows a secret's name in a sentence: "Failed password for root", "using --password via the CLI". */
+const NEXT_IN_PROSE = / (?:for|is|to|of|in|not|has|was|and|or|from|via|flag|option|authentication) /y;
+/** What follows a flag and is no secret: its description in a usage text, or the name of a build secret. */
+const AFTER_FLAG = / {2,80}[A-Z][a-z]+ [a-z]| (?:id|source|src|type)=/y;
 
 /** Values under a name that says they are secret: assignments, JSON, YAML, XML, headers, queries and flags. */
 export const assignmentRule: Rule = {
@@ -149,18 +153,20 @@ function header(field: Field, at: number, lead: string): void {
   markValue(field, from, matchAt(isList ? list : BARE_WORD, field.text, from)?.[0]);
 }
 
+function insideOf(quote: string, secrecy: Secrecy): RegExp {
+  if (quote === '"') return /(?:[^"\\\r\n]+|\\.)*/y;
+  if (quote === "'") return /(?:[^'\r\n]+|'')*/y;
+  // Under a vague name, a value with a backslash is no secret, so there is no need to read past one.
+  return secrecy === "sure" ? /(?:(?!\\{1,9}["'](?![\w\\]))[^\r\n])*/y : /[^\\\r\n]*/y;
+}
+
 /** Marks the inside of a quoted value. False when there is no quote at that place. */
 function quoted(field: Field, at: number): boolean {
   const { text } = field;
   const [opening, quote] = matchAt(QUOTE, text, at) ?? [];
   if (opening === undefined || quote === undefined) return false;
   let from = at + opening.length;
-  const inside =
-    quote === '"'
-      ? /(?:[^"\\\r\n]+|\\.)*/y
-      : quote === "'"
-        ? /(?:[^'\r\n]+|'')*/y
-        : /(?:(?!\\+["'](?![\w\\]))[^\r\n])*/y;
+  const inside = insideOf(quote, field.secrecy);
   if (/authorization$/i.test(field.name)) from += matchAt(SCHEME, text, from)?.[0].length ?? 0;
   const value = matchAt(inside, text, from)?.[0] ?? "";
   const end = from + value.length;
@@ -179,13 +185,13 @@ function spaced(field: Field, end: number): void {
   const { text, name } = field;
   const isFlag = name.startsWith("-") && !name.startsWith("--no-");
   // Most are prose, "Failed password for root", and need no closer look.
-  if (!isFlag && (field.secrecy !== "sure" || matchAt(/ (?:for|is|to|of|in|not|has|was|and|from) /y, text, end)))
-    return;
+  if ((!isFlag && field.secrecy !== "sure") || matchAt(NEXT_IN_PROSE, text, end)) return;
+  if (isFlag && matchAt(AFTER_FLAG, text, end)) return;
   const at = end + (matchAt(/[ \t]+/y, text, end)?.[0].length ?? 0);
   const lead = before(text, field.start);
   const isDirective =
     /^(?:requirepass|masterauth|rootpw|bindpw|auth_pass|insecure-password)$/.test(name) ||
-    /(?:\blogin \S+|^ENV|\bconfigure set|_header|Header set) +$/.test(lead);
+    /(?:(?<!\S)login \S*[^\s:]|^ENV|\bconfigure set|_header|Header set) +$|^\s*set \$$/.test(lead);
   if (isFlag || isDirective || (/^password$/i.test(name) && text[at] === "'")) {
     if (!quoted(field, at) && !/[-<>|&;]/.test(text[at] ?? "")) markValue(field, at, bareWord(text, at));
   } else if (lead.trim() === "" && /password$/.test(name)) {

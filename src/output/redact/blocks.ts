@@ -106,6 +106,8 @@ export const secretDataRule: Rule = {
     const values: [number, number][] = [];
     let end = at + opening.length;
     for (let entry = matchAt(INLINE_ENTRY, text, end); entry; entry = matchAt(INLINE_ENTRY, text, end)) {
+      // Unbalanced quotes could chain one map to the next, and each would then be read to the end of the line.
+      if (values.length > 0 && /data\\*"?: ?(?:\{|map\[)(?!\\)/i.test(entry[0])) break;
       values.push(...(entry.indices?.slice(1).filter((range) => range !== undefined) ?? []));
       end += entry[0].length;
     }
@@ -137,6 +139,9 @@ function keyBody(): Follower {
   };
 }
 
+const KEY_ON_ONE_LINE = /(?:[A-Za-z\d+/=\\ :,]+|-(?!-))*/y;
+const BODY_WITHIN = 300;
+
 export const privateKeyRule: Rule = {
   triggers: ["private key", "private-lines"],
   inspect({ text, at, mark, follow }) {
@@ -147,8 +152,10 @@ export const privateKeyRule: Rule = {
     )?.[0];
     if (header === undefined) return;
     const from = at + header.length;
-    const sameLine = matchAt(/(?:[A-Za-z\d+/=\\ :,]+|-(?!-))*/y, text, from)?.[0] ?? "";
-    if (/[A-Za-z\d+/]{16}/.test(sameLine)) mark(from, from + sameLine.length);
+    const start = matchAt(KEY_ON_ONE_LINE, text.slice(from, from + BODY_WITHIN), 0)?.[0] ?? "";
+    const hasBody = /[A-Za-z\d+/]{16}/.test(start);
+    const sameLine = hasBody ? (matchAt(KEY_ON_ONE_LINE, text, from)?.[0] ?? "") : start;
+    if (hasBody) mark(from, from + sameLine.length);
     if (!text.startsWith("-----END", from + sameLine.length)) follow(keyBody());
   },
 };

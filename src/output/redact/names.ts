@@ -15,16 +15,20 @@ const DESCRIPTOR =
 const SAME_THING =
   /^(?:\d+|value|data|string|b64|base64|base|hash|plain|plaintext|raw|old|new|confirmation|prod|production)$/;
 const PUBLIC_NAME =
-  /(?:^|_)(?:next|page|continuation|continue|pagination|starting|idempotency|cancellation|public|pub|nopasswd|oldpwd|checksum|automount|existing)_|_cache_key_$|_(?:proxy|fastcgi|uwsgi|grpc)_pass_/;
+  /(?:^|_)(?:next|page|continuation|continue|pagination|starting|idempotency|cancellation|public|pub|nopasswd|oldpwd|checksum|automount|existing|ask)_|_cache_key_$|_(?:proxy|fastcgi|uwsgi|grpc)_pass_/;
 
 const NOT_A_VALUE =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|enabled|disabled|expired|invalid|missing|empty|unset|unknown|denied|failed|unauthorized|forbidden|string|str|amd64|arm64|\d+ bytes|[~^]\d+\.\d+\.\d+|<set to the key .*|bearer|basic|~|-|\*+|x{3,}|\.{3}|\[?redacted\]?|\[filtered\]|<[\w -]*>|\((?:sensitive|known|none|null).*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|%s|(?:var|local|data|module|(?:random|aws|azurerm|google)_\w+|process\.env|os\.environ)\.[\w.]+)[.,;)]?$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|enabled|disabled|expired|invalid|missing|empty|unset|unknown|denied|failed|unauthorized|forbidden|eof|read|write|string|str|amd64|arm64|\d+ bytes|[~^]\d+\.\d+\.\d+|<set to the key .*|bearer|basic|~|-|\*+|x{3,}|\.{3}|\[?redacted\]?|\[filtered\]|<[\w -]*>|\((?:sensitive|known|none|null).*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|%s|(?:var|local|data|module|(?:random|aws|azurerm|google)_\w+|process\.env|os\.environ)\.[\w.]+)[.,;)]?$/i;
 const PATH =
   /^(?:~|\.{1,2})?(?:\/[a-z\d_.@~-]+){2,}\/?$|^\/(?:etc|var|usr|opt|home|root|run|tmp|srv|mnt|dev|Users)(?:\/[\w.@~/-]*)?$|^\/$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const HASH_OR_FILE = /(?<![A-Za-z\d])(?:[\da-f]{40}|[\da-f]{64})$|^[\dA-F]{40}$|\.[a-z]{2,7}$/;
+const HASH_OR_FILE =
+  /(?<![A-Za-z\d])(?:[\da-f]{40}|[\da-f]{64})$|^[\dA-F]{40}$|^(?:\w+-){2,}[\da-f]{32}$|\.[a-z]{2,7}$/;
 /** What a person would choose: too short to look generated, yet no word or name. */
 const CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d!@#$%^&*]{8,40}$/;
+const USER_AND_PASSWORD = /^[\w.-]{1,64}:(?=.*\d)(?=.*[A-Za-z])[^\s:/.]{6,64}$/;
+/** No path or reference is this long. Masking such a value also saves reading it again for each name inside it. */
+const LONGEST_HARMLESS = 2_000;
 
 const CACHE_SIZE = 2_000;
 const cache = new Map<string, Secrecy>();
@@ -60,16 +64,18 @@ function judge(name: string): Secrecy {
 
 /** Whether a value under a name of this secrecy is to be masked. */
 export function isSecretValue(value: string, secrecy: Secrecy = "sure"): boolean {
-  if (secrecy === "no" || value === "" || isPath(value)) return false;
-  if (secrecy === "likely") return looksGenerated(value) || UUID.test(value) || CHOSEN.test(value);
+  if (value.length > LONGEST_HARMLESS) return secrecy === "sure" || (secrecy !== "no" && looksGenerated(value));
+  if (secrecy === "no" || value === "" || PATH.test(value)) return false;
+  if (secrecy === "likely") return isNoWord(value) || UUID.test(value) || USER_AND_PASSWORD.test(value);
   if (secrecy === "maybe") return looksGenerated(value) && !HASH_OR_FILE.test(value);
   // Letter case tells `$HOME` from a password such as `$ecretPw`.
   if (/^\$\w*(?:[a-z]\w*[A-Z\d]|[A-Z]\w*[a-z])\w*$/.test(value.slice(0, 100))) return true;
   return !NOT_A_VALUE.test(value) && !(value.length <= 20 && containsMask(value));
 }
 
-export function isPath(value: string): boolean {
-  return PATH.test(value);
+/** Generated, or mixed as password rules demand. */
+export function isNoWord(value: string): boolean {
+  return looksGenerated(value) || (value.length <= 40 && CHOSEN.test(value));
 }
 
 /** A long run of letters and digits that keeps switching between them, as words and names do not. */

@@ -10,11 +10,14 @@ export interface Field extends Omit<Site, "at"> {
   secrecy: Secrecy;
 }
 
-const VALUE_KEY = /^[\s+-]*"?(?:(?:parameter|option_?)?value|default)"? *[:=] */i;
+const VALUE_KEY = /^[\s+-]*"?(?:(?:parameter|output|option_?)?value|default)"? *[:=] */i;
 /** Keys that may stand between a name and its value. */
 const BETWEEN = /^\s*(?:"?(?:type|description|sensitive)"? *[:=]|<description>)/i;
 /** An XML element's text, from the end of its name or of an attribute's value. */
 const ELEMENT_TEXT = /"?(?: [\w:]+="[^"<\n]*"){0,5}>(?:<!\[CDATA\[(.{1,2000}?)\]\]>|([^<\r\n]*)<\/|[ \t]*\r?\n)/dy;
+const INLINE_VALUE = /(?:<\/\w+>\s?<value>|["']?, value: ["']?)([^<"'}\n]+)/dy;
+/** Under a vague name only a single word can be secret, so no more is read. */
+const INLINE_WORD = /(?:<\/\w+>\s?<value>|["']?, value: ["']?)([^<"'}\s]+)/dy;
 
 /** The `value:` that follows `name: DB_PASSWORD`, as in a pod's environment. */
 function pairedValue(secrecy: Secrecy): Follower {
@@ -40,6 +43,24 @@ function loneValue(secrecy: Secrecy): Follower {
   };
 }
 
+/** `kubectl describe configmap` puts a rule under each name, and then its value. */
+function underlinedValue(secrecy: Secrecy): Follower {
+  let isUnderlined = false;
+  return (line, mark) => {
+    if (isUnderlined) return loneValue(secrecy)(line, mark);
+    isUnderlined = line === "----";
+    return isUnderlined;
+  };
+}
+
+/** Redis answers CONFIG GET with a name and its value on alternate lines. */
+function nextReply(): Follower {
+  return (line, mark) => {
+    markScalar(line, /^ *\d+\) /.exec(line)?.[0].length ?? 0, mark, isSecretValue);
+    return false;
+  };
+}
+
 /** Finds a value that stands apart from its name. False when the name is in no such place. */
 export function markApart({ text, name, start, secrecy, mark, follow }: Field): boolean {
   const end = start + name.length;
@@ -53,8 +74,10 @@ export function markApart({ text, name, start, secrecy, mark, follow }: Field): 
     return true;
   }
   if (text[end] === " " && text[end + 1] !== "|" && !/[<:]/.test(text[start - 1] ?? "")) return false;
+  if (matchAt(/:\r?\n/y, text, end) && before(text, start) === "") follow(underlinedValue(secrecy));
   if (matchAt(/"?[:=]/y, text, end)) return false;
   const lead = before(text, start);
+  if (/^(?: *\d+\) ")?$/.test(lead) && matchAt(/(?:requirepass|masterauth)"?\r?\n/y, text, start)) follow(nextReply());
   if (/^--(?!no-)/.test(name)) {
     if (/^\s*(?:- )?["']?$/.test(lead) && lead !== "" && matchAt(/["']?,?\r?\n/y, text, end)) {
       follow(loneValue(secrecy));
@@ -68,20 +91,20 @@ export function markApart({ text, name, start, secrecy, mark, follow }: Field): 
   }
   if (/^\| +$/.test(lead)) return markGroup(matchAt(/ +\| +([^\s|]+) +\|\r?(?:\n|$)/dy, text, end));
   if (!/(?:name|key)(?:\\?"?: *\\?["']?|>| += ")[\w/.-]*$/i.test(lead)) return false;
-  if (markGroup(matchAt(/(?:<\/\w+>\s?<value>|["']?, value: ["']?)([^<"'}\n]+)/dy, text, end))) return true;
+  if (markGroup(matchAt(secrecy === "sure" ? INLINE_VALUE : INLINE_WORD, text, end))) return true;
   const valueFirst = /\{"value": ?"((?:[^"\\]|\\.)+)", ?"\w+": ?"$/di.exec(lead);
   if (!markGroup(valueFirst, start - lead.length)) follow(pairedValue(secrecy));
   return false;
 }
 
-/** Terraform says which outputs are secret, whatever their names. */
+const DECLARED_VALUE = /(?:sensitive": ?true, ?"type": ?"string"|SecureString"), ?"[Vv]alue": ?"((?:[^"\\\n]+|\\.)*)/dy;
+
+/** Terraform and AWS's parameter store say which values are secret, whatever their names. */
 export const sensitiveRule: Rule = {
-  triggers: ['sensitive"'],
+  triggers: ['sensitive"', 'securestring"'],
   inspect({ text, at, mark, follow }) {
-    if (matchAt(/sensitive": true,\r?\n/y, text, at)) follow(pairedValue("sure"));
-    const [from, to] = groupOf(
-      matchAt(/sensitive": ?true, ?"type": ?"string", ?"value": ?"((?:[^"\\\n]+|\\.)*)/dy, text, at),
-    );
+    if (matchAt(/(?:sensitive": true|SecureString"),\r?\n/y, text, at)) follow(pairedValue("sure"));
+    const [from, to] = groupOf(matchAt(DECLARED_VALUE, text, at));
     mark(from, to);
   },
 };

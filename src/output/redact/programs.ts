@@ -1,16 +1,15 @@
 import { isSecretValue } from "./names.ts";
 import { before, groupOf, matchAt, patternRule, type Rule } from "./rule.ts";
 
-const ARGUMENT = String.raw`["']?((?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"'-][^\s"']*)`;
+const ARGUMENT = String.raw`(?!["'][,\]])["']?((?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"'-][^\s"']*)`;
+/** What parts two arguments, on a command line or in a JSON list. */
+const GAP = '(?: |", ?")';
 
 /** A program's own way of taking a password, after any other arguments. */
 function flagRule(programs: string, flag: string, value: string = ARGUMENT): Rule {
   const names = programs.replaceAll(" ", "|");
-  return patternRule(
-    programs,
-    new RegExp(String.raw`(?:${names})\w*(?= )[^\n|;&]{0,300}? ${flag}${value}`, "y"),
-    isSecretValue,
-  );
+  const lead = String.raw`(?:${names})\w{0,20}(?=${GAP})[^\n|;&]{0,300}?${GAP}${flag.replace(/ $/, GAP)}`;
+  return patternRule(programs, new RegExp(lead + value, "y"), isSecretValue);
 }
 
 /** A password that directly follows these words. */
@@ -35,7 +34,8 @@ function trailingRule(triggers: string, trigger: RegExp, leading: RegExp): Rule 
 export function programRules(): Rule[] {
   const curlUser = "(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])";
   return [
-    flagRule("mysql mariadb", "-p"),
+    // Not a container's published port.
+    flagRule("mysql mariadb", String.raw`-p(?![\d.]{1,15}:\d)`),
     phraseRule("sshpass", "sshpass -p ?"),
     flagRule("login mongo", "-p "),
     flagRule("redis-cli valkey-cli", "-a "),
@@ -48,6 +48,7 @@ export function programRules(): Rule[] {
     phraseRule("unseal", "(?<=operator )unseal "),
     phraseRule("--from-literal", String.raw`--from-literal(?<=\bsecret .{0,300})[= ]["']?[\w.-]{1,253}=`),
     phraseRule(["stats auth"], String.raw`stats auth [^\s:]{1,99}:`),
+    phraseRule("auth-pass", String.raw`(?<=sentinel )auth-pass \S{1,99} `),
     phraseRule("community", String.raw`(?<=\br[ow]|snmp-server )community6? +`),
     phraseRule('"auth"', String.raw`(?<=\] )"(?:AUTH|auth)" (?:"[^"\n]{1,99}" )?`),
     phraseRule("generated", String.raw`(?<=password is )generated for \S{1,99}: `),

@@ -1,5 +1,5 @@
 import { isSecretValue, looksGenerated } from "./names.ts";
-import { patternRule, type Rule } from "./rule.ts";
+import { matchAt, patternRule, type Rule } from "./rule.ts";
 
 /** Vendors' tokens: the words that announce one, and its form. */
 const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
@@ -18,15 +18,21 @@ const VENDOR_TOKENS: [triggers: string, form: RegExp][] = [
   ["nrak- nrii- age-secret-key-", /(?:NRAK|NRII|AGE-SECRET-KEY)-[\w-]{20,}/],
   ["obc_", /obc_[\da-f]{48}/],
   ["k8s-aws-v1.", /k8s-aws-v1\.[\w-]{20,}/],
-  ["eyj", /eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*/],
+  // A header ends before the next one starts, or a run of them would be read once for each.
+  ["eyj", /eyJ(?:(?![-_]eyJ)[\w-]){8,8000}\.[\w-]{2,}\.[\w.-]*/],
 ];
 
 /** A token starts a word, or follows an escape such as `\n` or `%20`. */
 const WORD_START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`;
 
-function isEncodedKey(encoded: string): boolean {
-  return Buffer.from(encoded.slice(0, 80), "base64").includes("PRIVATE KEY");
-}
+/** A PEM key in base64, as in a kubeconfig. A certificate starts alike. */
+const encodedKeyRule: Rule = {
+  triggers: ["ls0tls1crudjt"],
+  inspect({ text, at, mark }) {
+    if (!Buffer.from(matchAt(/[A-Za-z\d+/]{0,80}/y, text, at)?.[0] ?? "", "base64").includes("PRIVATE KEY")) return;
+    mark(at, at + (matchAt(/[A-Za-z\d+/=]+/y, text, at)?.[0].length ?? 0));
+  },
+};
 
 export function tokenRules(): Rule[] {
   return [
@@ -39,7 +45,7 @@ export function tokenRules(): Rule[] {
     patternRule("hooks.slack.com", /hooks\.slack\.com\/[a-z]+\/([\w/-]{20,})/y),
     patternRule("/api/webhooks/", /\/api\/webhooks\/\d+\/([\w-]{30,})/y),
     patternRule("telegram.org/bot", /telegram\.org\/bot\d+:([\w-]{30,})/y),
-    patternRule("ls0tls1crudjt", /LS0tLS1CRUdJT[A-Za-z\d+/=]+/y, isEncodedKey),
+    encodedKeyRule,
     patternRule("$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", /\$\w+\$([\w./$=,+]{20,})/y),
     patternRule("bearer", /bearer(?: +|%20)([\w.~+/=-]{8,})/iy, (token) =>
       /\d|[a-z][A-Z].*[A-Z]/.test(token.slice(0, 99)),
