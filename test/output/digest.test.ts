@@ -28,6 +28,9 @@ describe("severity", () => {
     [2, "2026/03/01 10:00:00 [warn] 7#7: *1 buffering to a file"],
     [2, "03-01 10:00:00.123  1702  2395 W ActivityManager: slow"],
     [2, "2026-03-01 10:00:00 INFO retrying after a failure"],
+    [2, "1:M 01 Mar 2026 10:00:00.123 # Client id=7 scheduled to be closed"],
+    [1, "kernel: eth0 NIC Link is Down"],
+    [0, '{"level":"info","msg":"done","error":null}'],
     [1, "done: 0 errors, failed=0"],
     [0, '10.0.0.1 - - [01/Mar/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 500'],
   ])("is %i for %s", (severity, line) => expect(severityOf(line)).toBe(severity));
@@ -73,6 +76,23 @@ describe("a log", () => {
   test("finds one error among more distinct lines than it can hold", () => {
     const noise = (from) => linesOf(20_000, (n) => `error for ${wordFor(from + n)} in ${wordFor(from + n + 7)}`);
     expect(digestOf(`${noise(0)}fatal for once in here\n${noise(50_000)}`)).toContain("L20001 fatal for once in here");
+  });
+
+  test("folds one message with many different fields, and counts it as one", () => {
+    const line = (n) => `{"level":"warn","msg":"slow query","user":"${wordFor(n)}","table":"${wordFor(n + 500)}"}`;
+    const text = digestOf(amid(linesOf(300, line)));
+    expect(text).toContain("Problems: 1 distinct, 300 in all");
+    expect(text).toMatch(/^L401 ×300 warn slow query .*\(\+299 alike/m);
+  });
+
+  test("shows a late message with no keyword after mixes of usual words have used up the room", () => {
+    const random = seeded(3);
+    const name = () => wordFor(Math.floor(random() * 25));
+    const noise = linesOf(20_000, () => `cron[7]: ${name()} ran ${name()} on ${name()}`);
+    const line = "kernel: Possible SYN flooding on port 443";
+    const text = digestOf(`${noise}${linesOf(30, () => line)}${noise}`);
+    expect(text).toContain(`Rare lines:\nL20001 ×30 ${line}\n`);
+    expect(text.split("Rare lines:")[1].split(/Most frequent:|Start:/)[0]).not.toContain("cron");
   });
 
   test("shows a keyword that lies deep in a long line", () => {
@@ -143,6 +163,12 @@ describe("structured output", () => {
     const text = digestOf(`NAME   READY   STATUS    RESTARTS   AGE\n${linesOf(3_000, row)}`);
     expect(text).toContain("STATUS: Running ×2999, Pending ×1");
     expect(text).toContain(`NAME   READY   STATUS    RESTARTS   AGE\nL1502 ${row(1_500)}`);
+  });
+
+  test("a table tells many restarts from a few", () => {
+    const restarts = (n) => (n === 900 ? "412 (1m ago)" : n % 10 === 0 ? "1 (3d ago)" : "0");
+    const text = digestOf(`NAME   STATUS    RESTARTS\n${linesOf(1_000, (n) => `p${n}   Running   ${restarts(n)}`)}`);
+    expect(text).toContain("RESTARTS\nL902 p900   Running   412 (1m ago)");
   });
 
   test.each([0, 2])("JSON with an indent of %i shows its shape and its odd value", (indent) => {

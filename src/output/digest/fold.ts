@@ -13,6 +13,7 @@ const FIELD_RUN = /(?: [\w.]+=\S*){3}.*/;
 /** Leads the skeleton of an access log's line. */
 const REQUEST = "HTTP request";
 const PATHS_A_STATUS = 3;
+const RARE_SHARE = 0.02;
 const VARIABLES = [
   /(?<![\w/])(?:[a-z]{2,10}:\/)?\/[^\s"',;)]+/g,
   /(?<=\b(?:user|for|rhost|ruser|logname|username)[= ])(?!(?:invalid|illegal|user)\b)[\w.@-]+(?= from | by |$| +\w+=)/g,
@@ -116,7 +117,7 @@ export function asOne([leader, ...others]: Family): Finding {
 
 /** Uncommon lines that have no sign of trouble, those with the most unusual words first. */
 export function rarest(findings: readonly Finding[], totalLines: number): Finding[] {
-  const wordsOf = ({ tokens }: Finding): Set<string> => new Set(tokens);
+  const wordsOf = ({ tokens }: Finding): Set<string> => new Set(tokens?.flatMap((token) => token.split("-")));
   const lineCounts = new Map<string, number>();
   for (const finding of findings) {
     for (const word of wordsOf(finding)) lineCounts.set(word, (lineCounts.get(word) ?? 0) + finding.count);
@@ -127,8 +128,14 @@ export function rarest(findings: readonly Finding[], totalLines: number): Findin
       .sort((a, b) => b - a)
       .slice(0, 5)
       .reduce((sum, part) => sum + part, 0);
+  const most = Math.max(2, totalLines * RARE_SHARE);
+  // A new mix of usual words, such as one more user on one more table, is not rare.
+  const hasOwnWord = (finding: Finding): boolean =>
+    [...wordsOf(finding)].some(
+      (word) => (lineCounts.get(word) ?? 0) <= Math.min(most, Math.max(10, 3 * finding.count)),
+    );
   return findings
-    .filter(({ count, severity }) => severity === 0 && count <= Math.max(2, Math.min(20, totalLines / 200)))
+    .filter((finding) => finding.severity === 0 && finding.count <= most && hasOwnWord(finding))
     .map((finding) => ({ finding, score: surprise(finding) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)

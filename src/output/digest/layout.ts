@@ -2,8 +2,8 @@ import { clip } from "../../core/text.ts";
 import { fitting, sizeOf } from "../strings.ts";
 import type { Digest } from "./digest.ts";
 import { type Finding, listedWithin, section } from "./findings.ts";
-import { asOne, byImportance, byLeader, type Family, fold, rarest } from "./fold.ts";
-import { LARGE_FAMILY, listProblems } from "./problems.ts";
+import { byImportance, byLeader, byOpening, type Family, fold, rarest } from "./fold.ts";
+import { listProblems, REPEATED, withLargeAsOne } from "./problems.ts";
 import { findKeyword } from "./severity.ts";
 
 interface Edges {
@@ -33,9 +33,8 @@ export function layOut(digest: Digest, budget: number): string {
   const view = viewOf(digest, room);
   spend(view.lines);
   const families = digest.diff ? [] : familiesOf(digest, view.shown);
-  const calm = families
-    .filter(([{ severity }]) => severity < 2)
-    .flatMap((family) => (family.length > LARGE_FAMILY ? asOne(family) : family));
+  const mild = families.filter(([{ severity }]) => severity < 2);
+  const calm = byOpening(withLargeAsOne(mild), REPEATED).sort(byImportance);
   const isLog = view.lines.length === 0 && !isWhole;
   const isRepetitive = !digest.diff && families.length < digest.lines * 0.25 && digest.lines > ANALYSIS_LINES;
   const rare = isLog && isRepetitive ? rarest(calm, digest.lines) : [];

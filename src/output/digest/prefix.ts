@@ -14,7 +14,7 @@ export const CALENDAR_WORD =
   /^(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun|UTC|GMT|[AP]M)$/;
 const TIME = /\d:\d\d|\d{4}[-./]\d\d[-./]\d\d|\d{6}|\d\.\d{6}/;
 const LEVEL_TOKEN =
-  /^\W?(?:EMERG|ALERT|CRIT|CRITICAL|FATAL|SEVERE|ERROR|ERR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE|[VDIWEF])\W{0,2}$|^[[<](?:\w+:)?(?:emerg|alert|crit|error|warn|warning|notice|info|debug|Error|Warning|Warn|Info|Note|System)[\]>]$/;
+  /^\W?(?:EMERG|ALERT|CRIT|CRITICAL|FATAL|SEVERE|ERROR|ERR|WARN|WARNING|NOTICE|LOG|INFO|DEBUG|TRACE|[VDIWEF])\W{0,2}$|^[[<](?:\w+:)?(?:emerg|alert|crit|error|warn|warning|notice|info|debug|Error|Warning|Warn|Info|Note|System)[\]>]$/;
 const SOURCE_TOKEN = /^[^\s:]*[A-Za-z][^\s:]*:$|^\S+\.(?:go|cc|py):\d+\]$|^[a-z]\w*(?:\.[\w$]+){2,}$|[A-Za-z)]\[\d+\]$/;
 const LOGGER_TOKEN = /^\((?:[a-z]+\.){2,}[A-Z][\w$]+\)$/;
 const PREFIX_TOKENS = 14;

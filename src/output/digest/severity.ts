@@ -5,10 +5,12 @@ const KEYWORD =
   /error|fail|exception|traceback|denied|permission|timeout|timed out|refused|unavailable|critical|fatal|panic|segfault|out of memory|oom-?kill|deadlock|corrupt|no space left|crashloop|warn|错误|失败|拒绝|超时|无法|异常|警告/i;
 const FATAL = /\b(?:fatal|panic|segfault|out of memory|oom-?kill|emerg|no space left)/i;
 const HINT =
-  /\b(?:cannot|can't|could ?n[o']t|unable|invalid|illegal|unexpected|not found|no such|killed|killing|abort|crash|unhealthy|unreachable|unauthorized|forbidden|rejected|exceeded|expired|evict|throttl|back-?off|degraded|broken|reset by|too many|lost|alert|will be destroyed|must be replaced|(?:status|code)[= ]+[1-9]\d?\b)/i;
+  /\b(?:cannot|can't|could ?n[o']t|unable|invalid|illegal|unexpected|not found|no such|killed|killing|abort|crash|unhealthy|unreachable|unauthorized|forbidden|rejected|exceeded|expired|evict|throttl|back-?off|degraded|broken|reset by|too (?:many|long|quickly|frequently)|not responding|is down|is full|dropping|stuck|hung|blocked for|dumped core|core dump|by signal|lost|alert|will be destroyed|must be replaced|(?:status|code)[= ]+[1-9]\d?\b)/i;
 /** A keyword that reports no trouble: `error=nil`, "0 failed", a setting, part of a path or of a library's name. */
 const HARMLESS =
-  /\b(?:0|no|without) (?:errors?|fail\w*|warnings?)|(?:error|fail|exception|warning)\w*"?[=:] ?(?:null|nil|<nil>|none|false|0(?![\w.])|"")|timeout\w*"?[=:] ?"?\d|failureThreshold|(?:error|fail)(?<=(?:\blib[a-z-]{0,9}|\/[\w.-]{1,60}\/[\w.-]{0,60})(?:error|fail))/gi;
+  /\b(?:0|no|without) (?:errors?|fail\w*|warnings?)|(?:error|fail|exception|warning)\w*"?[=:] ?(?:null|nil|<nil>|none|false|0(?![\w.])|"")|timeout\w*"?[=:] ?["']?\d|failureThreshold|(?:error|fail)(?<=(?:\blib[a-z-]{0,9}|\/[\w.-]{1,60}\/[\w.-]{0,60})(?:error|fail))/gi;
+/** Some structured logs give every line an empty error field. */
+const EMPTY_FIELD = /"(?:error|exception)\w*": ?(?:null|""|false)|\berror=(?:null|nil|<nil>|"")(?!\S)/g;
 
 /** In a listing, `/var/log/error.log` is a name like any other. */
 const LISTED_FILE = /^[\w.@+~-]*\/[\w./@+~-]*:?$|^[-dlcbps](?:[-r][-w][-xsStT]){3}[.+@]? /;
@@ -25,6 +27,7 @@ const LEVEL = new RegExp(
     String.raw`(?:^|\d +)([VDIWEF])[ /]\S`,
     String.raw`^<(\d{1,3})>`,
     '"s":"([IWEF])"',
+    String.raw`^\d+:[MSCX] [\w :.]{20,26} (#) `,
   ].join("|"),
 );
 const HTTP_STATUS =
@@ -47,7 +50,8 @@ export function severityOf(line: string): Severity {
   const status = httpStatusOf(line) ?? 0;
   if (status >= 500) return 3;
   if (level === 2) return 2;
-  if (!KEYWORD.test(line)) return status >= 400 || HINT.test(line) ? 1 : 0;
+  if (!KEYWORD.test(line) || !KEYWORD.test(line.replace(EMPTY_FIELD, "")))
+    return status >= 400 || HINT.test(line) ? 1 : 0;
   const telling = line.replace(HARMLESS, "");
   const keyword = KEYWORD.exec(telling)?.[0];
   if (keyword === undefined) return 1;
@@ -67,5 +71,5 @@ function levelOf(line: string): Severity | undefined {
   }
   if (/^(?:f|ftl|fatal|emerg\w*|alert|crit\w*|d?panic)$/.test(name)) return 4;
   if (/^(?:e|err\w*|severe)$/.test(name)) return 3;
-  return /^(?:w|wrn|warn\w*)$/.test(name) ? 2 : 0;
+  return /^(?:w|#|wrn|warn\w*)$/.test(name) ? 2 : 0;
 }

@@ -15,6 +15,7 @@ interface Column {
 const MOST_ROWS = 500_000;
 const MOST_VALUES = 24;
 const ROWS_A_VALUE = 40;
+const EXAMPLES_OF_MANY = 3;
 const WIDTH = 300;
 const WIDE_GAP = /\s{2,}|\t/;
 
@@ -58,10 +59,10 @@ export class Table {
     this.#rows++;
     for (const [index, column] of this.#columns.entries()) {
       if (!column.values) continue;
-      // "Up 3 hours" and "Up 2 days" are one status, as are "5 (3m ago)" and "7 (1h ago)".
+      // "Up 3 hours" and "Up 2 days" are one status, as are "5 (3m ago)" and "7 (1h ago)", but not "412 (1h ago)".
       const key = (cells[index] ?? "")
         .slice(0, 40)
-        .replace(/^\d+ \(.*/, "N (…)")
+        .replace(/^(\d+) \(.*/, (_, times: string) => `${10 ** (times.length - 1)}+ (…)`)
         .replace(/ (?:\d|About|Less)[^(]*/, " ")
         .trim();
       const value = column.values.get(key) ?? { count: 0, rows: [] };
@@ -86,7 +87,8 @@ export class Table {
       for (const [, { count, rows }] of sorted.slice(1)) {
         // One row of each odd value comes before the second row of any.
         const rank = (index: number): number => index * MOST_ROWS + count + (isStatus ? 0 : 3.5 * MOST_ROWS);
-        if (count <= this.#rows * 0.2) odd.push(...rows.map((row, index) => ({ ...row, rank: rank(index) })));
+        const examples = isStatus || count <= ROWS_A_VALUE ? rows : rows.slice(0, EXAMPLES_OF_MANY);
+        if (count <= this.#rows * 0.2) odd.push(...examples.map((row, index) => ({ ...row, rank: rank(index) })));
       }
     }
     const rows = new Map(odd.sort((a, b) => a.rank - b.rank).map(({ line, text }) => [line, `L${line} ${text}`]));
