@@ -15,7 +15,7 @@ export default defineConfig({
           ...common,
           name: "quick",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/lab/**", "test/clients/**", "test/package/**"],
+          exclude: ["test/lab/**", "test/clients/**", "test/package/**", "test/limits/**"],
           // The tests mostly wait for child processes, so more workers than cores pay.
           maxWorkers: availableParallelism() + 1,
           testTimeout: 30_000,
@@ -24,6 +24,7 @@ export default defineConfig({
       },
       { test: { ...withServers, name: "lab", include: ["test/lab/**/*.test.ts"] } },
       { test: { ...withServers, name: "clients", include: ["test/clients/**/*.test.ts"] } },
+      { test: { ...withServers, name: "limits", include: ["test/limits/**/*.test.ts"] } },
       { test: { ...withServers, name: "package", include: ["test/package/**/*.test.ts"] } },
     ],
   },
