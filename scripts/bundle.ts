@@ -61,7 +61,7 @@ export async function bundle(outdir: string): Promise<Metafile[]> {
   return [metafile, await bundleConsole(ROOT, join(chunks, "console"))];
 }
 
-/** esbuild splits only ES modules, and Node 20 can keep bytecode only for scripts. */
+/** esbuild splits only ES modules, but scripts with saved bytecode load faster than modules from Node's compile cache. */
 async function writeAsCommonJs({ path, text }: OutputFile): Promise<void> {
   const { code } = await transform(text, {
     ...FOR_NODE,

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, OpsbeltError } from "../core/errors.ts";
+import { ownHeap } from "../core/heap.ts";
 import { VERSION } from "../core/version.ts";
 import { defineAnalyze } from "./commands/analyze.ts";
 import { defineApprovals } from "./commands/approvals.ts";
@@ -46,6 +47,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+ownHeap();
 program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;

@@ -1,10 +1,12 @@
 import { StringDecoder } from "node:string_decoder";
+import { keepHeapSmall } from "../core/heap.ts";
 import { textAmongBinary, withoutTerminalCodes } from "./clean.ts";
 import type { RedactingStream } from "./redact/stream.ts";
 
 const PIECE = 65_536;
 /** A line waits for its end up to this length. Past it, it is passed on in pieces. */
 const LONGEST_WAIT = 196_608;
+const FLOOD_BYTES = 2_000_000;
 
 /** Turns one stream's chunks into clean, redacted text. Nothing is passed on that a later chunk could make secret. */
 export class Intake {
@@ -29,6 +31,7 @@ export class Intake {
       this.#add(typeof chunk === "string" ? chunk.slice(at, at + PIECE) : this.#decode(chunk.subarray(at, at + PIECE)));
     }
     this.bytes += Buffer.byteLength(chunk);
+    if (this.bytes > FLOOD_BYTES) keepHeapSmall();
   }
 
   end(): void {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
+import { keepHeapSmall } from "../core/heap.ts";
 import type { Runtime } from "../runtime/types.ts";
 import { type ServerOptions, startServer } from "./server.ts";
 
@@ -20,8 +20,7 @@ export async function serve(
   signal: AbortSignal,
 ): Promise<void> {
   const server = await startServer(runtime, options);
-  // On a large machine V8 lets garbage reach several times the live heap, which is a third of this process's memory.
-  setFlagsFromString("--heap-growing-percent=40");
+  keepHeapSmall();
 
   function printLink(): void {
     const token = interactive

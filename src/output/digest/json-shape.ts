@@ -19,8 +19,8 @@ interface Frame {
   key: string | undefined;
 }
 
-const TOKEN =
-  /[\s,:]*("[^"\\\n]*(?:\\.[^"\\\n]*)*"|[{}[\]]|(?:-?\d[\d.eE+-]*|true|false|null|\[REDACTED:\w+\])(?=[\s,\]}]))/y;
+const GAP = /[\s,:]*/y;
+const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[{}[\]]|(?:-?\d[\d.eE+-]*|true|false|null|\[REDACTED:\w+\])(?=[\s,\]}])/y;
 const [MOST_NODES, MOST_KEYS, MOST_VALUES, DEEPEST] = [3_000, 100, 12, 200];
 const MOST_READ = 64_000_000;
 const LONGEST_TOKEN = 2_000_000;
@@ -41,13 +41,12 @@ export class JsonShape {
     if (!this.isValid || this.#read > MOST_READ) return;
     this.#read += text.length;
     const source = this.#rest + text;
-    let at = 0;
-    TOKEN.lastIndex = 0;
-    for (let match = TOKEN.exec(source); match && this.isValid; match = TOKEN.exec(source)) {
-      at = TOKEN.lastIndex;
-      this.#take(match[1] as string);
+    let at = endOf(GAP, source, 0);
+    for (let end = endOf(TOKEN, source, at); end > at && this.isValid; end = endOf(TOKEN, source, at)) {
+      this.#take(source.slice(at, end));
+      at = endOf(GAP, source, end);
     }
-    this.#rest = source.slice(at).replace(/^[\s,:]+/, "");
+    this.#rest = source.slice(at);
     if (this.#rest.includes("\n") || this.#rest.length > LONGEST_TOKEN) this.isValid = false;
   }
 
@@ -109,6 +108,12 @@ export class JsonShape {
     this.#nodes.push(node);
     return node;
   }
+}
+
+/** Where a match that starts here ends. Unlike `exec`, it leaves no garbage. */
+function endOf(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : start;
 }
 
 /** Objects under keys that are not field names, such as paths or ids, are the entries of a map. */
