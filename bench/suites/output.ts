@@ -16,7 +16,7 @@ const FLOODS: Record<string, string> = {
 
 function writeLog(file: string, bytes: number, line: (random: () => number) => string): string {
   const random = seeded(1);
-  for (let written = 0; written < bytes; ) {
+  for (let written = 0; written < bytes;) {
     const lines = linesOf(2_000, () => line(random));
     appendFileSync(file, lines);
     written += lines.length;

@@ -60,7 +60,7 @@ export function useWatch<News extends Watched>(
     const leaving = new AbortController();
     const { signal } = leaving;
     async function follow(watched: string): Promise<void> {
-      for (let seen = ""; !signal.aborted; ) {
+      for (let seen = ""; !signal.aborted;) {
         const news = await api<News | undefined>(watched, { query: { seen }, signal }).catch(
           (error: ApiError) => error,
         );

@@ -31,7 +31,7 @@ export function Marked({ text, parts }: { text: string; parts: string[] }): VNod
     }
   }
   const pieces: (VNode | string)[] = [];
-  for (let start = 0; start < whole.length; ) {
+  for (let start = 0; start < whole.length;) {
     const next = marked.indexOf(marked[start] ? 0 : 1, start);
     const piece = whole.slice(start, next < 0 ? undefined : next);
     pieces.push(marked[start] ? <mark>{piece}</mark> : piece);

@@ -77,7 +77,7 @@ export class Digest {
     let line = firstLine;
     let template: Template | undefined;
     let hash = 0;
-    for (let start = from; start < bytes.length; ) {
+    for (let start = from; start < bytes.length;) {
       let end = scanner.scan(bytes, start);
       let text: string | undefined;
       const continues = this.#midLine;

@@ -123,7 +123,7 @@ export class Traces {
 /** Keeps the messages, and of each run of frames both ends: languages differ on which is the innermost. */
 export function condense(lines: readonly TraceLine[], frames: number): TraceLine[] {
   const kept: TraceLine[] = [];
-  for (let at = 0; at < lines.length; ) {
+  for (let at = 0; at < lines.length;) {
     let end = at + 1;
     while (lines[at]?.isFrame && lines[end]?.isFrame) end++;
     const run = lines.slice(at, end);

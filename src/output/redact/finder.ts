@@ -74,7 +74,7 @@ export class SecretFinder {
 
   /** Shows the followers the lines between two positions, and gives the second. */
   #follow(text: string, from: number, to: number, spans: Span[]): number {
-    for (let at = from; at < Math.min(to, text.length) && this.#followers.length > 0; ) {
+    for (let at = from; at < Math.min(to, text.length) && this.#followers.length > 0;) {
       const end = lineEnd(text, at);
       const line = text.slice(at, text[end - 1] === "\r" ? end - 1 : end);
       const mark = (start: number, stop: number): void => {

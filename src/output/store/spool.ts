@@ -40,7 +40,7 @@ export class Spool {
     const end = bytes.length <= room ? bytes.length : bytes.subarray(0, room).lastIndexOf(NEWLINE) + 1;
     if (end > 0) this.#attempt(() => writeFileSync(file, bytes.subarray(0, end)));
     this.#headBytes += end;
-    for (let at = end; at < bytes.length; ) {
+    for (let at = end; at < bytes.length;) {
       this.#ring ??= Buffer.allocUnsafeSlow(this.#limits.tailBytes);
       const copied = bytes.copy(this.#ring, this.#ringBytes % this.#ring.length, at);
       this.#ringBytes += copied;

@@ -103,7 +103,7 @@ export class OutputStore {
 async function* textOf(path: string, bytes: number): AsyncGenerator<string> {
   const [file, buffer, decoder] = [await open(path), Buffer.allocUnsafeSlow(65_536), new StringDecoder("utf8")];
   try {
-    for (let at = 0; at < bytes; ) {
+    for (let at = 0; at < bytes;) {
       const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, bytes - at), at);
       if (bytesRead === 0) return;
       at += bytesRead;

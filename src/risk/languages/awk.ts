@@ -19,7 +19,7 @@ function tokens(program: string): string[] {
   const openers: string[] = [];
   // A slash after a value divides. Anywhere else, as after the condition of an `if`, it starts a regular expression.
   let afterValue = false;
-  for (let at = 0; at < program.length; ) {
+  for (let at = 0; at < program.length;) {
     const pattern: RegExp = program[at] === "/" && !afterValue ? REGEX : TOKEN;
     pattern.lastIndex = at;
     const token = pattern.exec(program)?.[0];

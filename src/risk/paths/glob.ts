@@ -5,7 +5,7 @@ export function matchesName(pattern: string, name: string): boolean {
   let at = 0;
   let star = -1;
   let resume = 0;
-  for (let index = 0; index < name.length; ) {
+  for (let index = 0; index < name.length;) {
     const next = pattern[at];
     if (next === ONE || next === name[index]) {
       at++;

@@ -1,6 +1,5 @@
 import type { Family } from "../program/spec.ts";
 import { archives } from "./archives.ts";
-import { assorted } from "./assorted.ts";
 import { batches } from "./batches.ts";
 import { builtins } from "./builtins.ts";
 import { cloud } from "./cloud.ts";
@@ -22,12 +21,13 @@ import { shells } from "./shells.ts";
 import { system } from "./system.ts";
 import { text } from "./text.ts";
 import { transfer } from "./transfer.ts";
+import { uncommon } from "./uncommon.ts";
 import { web } from "./web.ts";
 import { wrappers } from "./wrappers.ts";
 
 export const FAMILIES: Family[] = [
   archives,
-  assorted,
+  uncommon,
   batches,
   builtins,
   cloud,

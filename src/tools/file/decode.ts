@@ -27,7 +27,7 @@ export async function* decodeFile(
     if (!(await file.stat()).isFile()) throw notRegular(path);
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     let decoder: TextDecoder | undefined;
-    for (let bytes = 1; bytes > 0; ) {
+    for (let bytes = 1; bytes > 0;) {
       context.signal.throwIfAborted();
       bytes = (await file.read(buffer, 0, CHUNK_BYTES, null)).bytesRead;
       const chunk = buffer.subarray(0, bytes);

@@ -105,7 +105,7 @@ function claimRoom(file: number, bytes: Buffer): void {
   // There is nothing to lose, or it is a kernel setting, which takes one write.
   if (size === 0) return;
   try {
-    for (let at = size; at < bytes.length; ) at += fs.writeSync(file, bytes, at, bytes.length - at, at);
+    for (let at = size; at < bytes.length;) at += fs.writeSync(file, bytes, at, bytes.length - at, at);
   } catch (error) {
     fs.ftruncateSync(file, size);
     throw error;

@@ -20,7 +20,7 @@ function readsOnlyAs(forms: string): () => Rule {
   };
 }
 
-export const assorted: Family = {
+export const uncommon: Family = {
   "smem lsinitramfs lsinitrd systemd-delta systemd-escape systemd-path uuidgen smbstatus lsfd lsirq lsgpu lsdev prtstat pslog mountstats ifdata netstat-nat biosdecode virt-what fincore isosize c++filt pwgen":
     () => safe,
 
