@@ -80,7 +80,7 @@ test("OpenAI is told to store nothing, and to leave optional arguments optional"
 });
 
 test.each([
-  [MODELS[2][0], '"functionCall":', '"thoughtSignature":"c2lnbmVk","functionCall":'],
+  [MODELS[2][0], /"thoughtSignature":"[^"]+"/, '"thoughtSignature":"c2lnbmVk"'],
   [MODELS[4][0], '"type":"function"', '"type":"function","extra_content":{"google":{"thought_signature":"c2lnbmVk"}}'],
 ])("%s gets Gemini's thought signature back", async (model, plain, signed) => {
   const { agent, requests } = await vendor(model, { edit: (reply) => reply.replace(plain, signed) });
