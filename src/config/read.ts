@@ -25,7 +25,7 @@ export async function readConfigFile(file: string): Promise<{ config: Config; lo
 function readText(file: string): string {
   try {
     if (statSync(file).size > MAX_BYTES) throw new Error("it is larger than 4 MB");
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");
   } catch (cause) {
     const advice = "Check the path in --config or OPSBELT_CONFIG, and save the file as UTF-8.";
     throw new OpsbeltError("invalid", `Cannot read the configuration ${file}: ${messageOf(cause)}. ${advice}`);

@@ -10,6 +10,7 @@ test.each([
   ["nothing odd", CLEAN],
   ["a BOM", `\uFEFF${CLEAN}`],
   ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
+  ["CR alone", CLEAN.replaceAll("\n", "\r")],
   ["no final newline", CLEAN.trimEnd()],
   ["blank lines and comments", `\n# ours\n\n${CLEAN.replaceAll("\n", "\n\n")}`],
   ["other letter case", CLEAN.replace("strict", "Strict").replace("deny", "DENY")],
