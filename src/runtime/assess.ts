@@ -7,7 +7,7 @@ import type { Assessment } from "./types.ts";
 
 export async function assess(command: string, session: Session): Promise<Assessment> {
   try {
-    const verdict = gradeUnseen(command, session.settings);
+    const verdict = await gradeUnseen(command, session.settings);
     const { decision, objections } = decide(session, "shell", await completeTarget({}, verdict, session), verdict);
     const causes = objections.length > 0 ? objections : verdict.parts.filter((part) => part.risk === verdict.risk);
     return { risk: verdict.risk, decision, reasons: wordReasons(causes) };

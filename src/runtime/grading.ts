@@ -5,7 +5,6 @@ import type { Ending } from "../core/process.ts";
 import { higherRisk } from "../core/risk.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { inspectPath } from "../exec/local/inspect.ts";
-import { gradeEffects } from "../risk/grade.ts";
 import type { ToolContext } from "./tool.ts";
 
 export interface Graded {
@@ -15,6 +14,15 @@ export interface Graded {
 }
 
 type Gradable = Pick<Plan, "target" | "effects">;
+type Grader = typeof import("../risk/grade.ts");
+
+let loading: Promise<Grader> | undefined;
+
+/** Listing tools needs none of it. */
+function loadGrader(): Promise<Grader> {
+  loading ??= import("../risk/grade.ts");
+  return loading;
+}
 
 /** Grades a plan where it will run: the grader is pure, so this looks up what it asks about paths and shells. */
 export async function gradePlan(
@@ -23,6 +31,7 @@ export async function gradePlan(
   isRefused: (verdict: Verdict) => boolean,
 ): Promise<Graded> {
   if (plan.target.hosts) return gradeOnHosts(plan, context, isRefused);
+  const { gradeEffects } = await loadGrader();
   const { settings, local } = context;
   const place = { home: settings.home, cwd: plan.target.cwd ?? settings.cwd };
   const inspect = (path: string): ReturnType<typeof inspectPath> => inspectPath(resolvePath(path, place));
@@ -31,7 +40,8 @@ export async function gradePlan(
 }
 
 /** Grades a command without looking at any machine. */
-export function gradeUnseen(command: string, settings: Settings): Verdict {
+export async function gradeUnseen(command: string, settings: Settings): Promise<Verdict> {
+  const { gradeEffects } = await loadGrader();
   return gradeEffects([{ kind: "script", script: command }], { ...knowledge(settings), home: settings.home });
 }
 
@@ -40,6 +50,7 @@ async function gradeOnHosts(
   context: ToolContext,
   isRefused: (verdict: Verdict) => boolean,
 ): Promise<Graded> {
+  const { gradeEffects } = await loadGrader();
   const { settings, ssh } = context;
   const base = { ...knowledge(settings), ...(target.cwd ? { cwd: target.cwd } : {}) };
   const destinations = new Set<string>();
