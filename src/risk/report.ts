@@ -1,4 +1,4 @@
-import { higherRisk, type Risk } from "../core/risk.ts";
+import { atLeast, higherRisk, type Risk } from "../core/risk.ts";
 import type { Part, Syntax, Verdict } from "../core/verdict.ts";
 import type { GradeContext } from "./context.ts";
 import { tooComplex } from "./shell/parser.ts";
@@ -19,18 +19,37 @@ export class Report {
   private readonly parts: Part[] = [];
   private seen: Set<string> | undefined;
   private steps = 0;
+  /** Every level offered so far, those of repeats included. */
+  private readonly levels: Risk[] = [];
+  /** While set, only parts above this level are kept. */
+  private floor: Risk | undefined;
 
   constructor(context: GradeContext) {
     this.context = context;
   }
 
   add(part: Part): void {
+    if (this.floor && atLeast(this.floor, part.risk)) return;
+    this.levels.push(part.risk);
     if (this.seen) {
       const key = JSON.stringify(part);
       if (this.seen.has(key)) return;
       this.seen.add(key);
     }
     this.parts.push(part);
+  }
+
+  /** Grades two ways in which one command may run. The unlikely one is reported only where it is worse. */
+  either(likely: () => void, unlikely: () => void): void {
+    const { floor, levels } = this;
+    const start = levels.length;
+    likely();
+    this.floor = levels.slice(start).reduce(higherRisk, floor ?? "safe");
+    try {
+      unlikely();
+    } finally {
+      this.floor = floor;
+    }
   }
 
   /** From now on the same text may be walked again, and a part that repeats is dropped. */
@@ -45,7 +64,7 @@ export class Report {
 
   verdict(): Verdict {
     const { parts, syntax, readsCredentials, endless } = this;
-    const risk = parts.reduce<Risk>((worst, part) => higherRisk(worst, part.risk), "safe");
+    const risk = this.levels.reduce(higherRisk, "safe");
     return { risk, parts, syntax, readsCredentials, endless };
   }
 }

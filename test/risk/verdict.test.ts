@@ -188,3 +188,20 @@ describe("limits", () => {
     expect(grade(`cat > /tmp/x <<EOF\n${"some: line\n".repeat(80_000)}EOF`).risk).toBe("low");
   });
 });
+
+test.each([
+  "( command_not_found_handle() { reboot; }; iotop -obn1 )",
+  'command_not_found_handle() { "$@"; }; command_not_found_handle true; iotop -obn1',
+  "{ stop() { reboot; }; ls; } | cat",
+  "{ stop() { reboot; }; ls; } &",
+])("a function that the script does not call counts: %s", (script) => expect(grade(script).risk).toBe("high"));
+
+test("xargs is graded for empty input too, and says so only where that is worse", () => {
+  const wipe = "rsync -a --delete /tmp/empty/ /var/lib/";
+  expect([grade(`cat list | xargs ${wipe}`).risk, grade(`cat list | xargs -r ${wipe}`).risk]).toEqual([
+    "critical",
+    "high",
+  ]);
+  const { parts } = grade("for round in 1 2; do pgrep app | xargs kill; done");
+  expect(parts.filter(({ risk }) => risk === "high")).toHaveLength(1);
+});

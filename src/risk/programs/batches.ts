@@ -1,7 +1,7 @@
 import type { Call } from "../program/call.ts";
 import { reads } from "../program/rules.ts";
 import type { Family, Rule } from "../program/spec.ts";
-import { UNKNOWN, WORDS } from "../value.ts";
+import { isLiteral, UNKNOWN, WORDS } from "../value.ts";
 
 const MAX_ITEMS = 200;
 
@@ -25,7 +25,12 @@ const xargs: Rule = (call, operands) => {
   const nesting = { own, stdin: undefined };
   if (marker === undefined) {
     const given = items(call, false);
-    call.wrap([...words, ...given], nesting);
+    // With no input at all, the command still runs once.
+    const mayRunBare = !given.every(isLiteral) && !call.isOn("-r", "--no-run-if-empty");
+    call.frame.report.either(
+      () => call.wrap([...words, ...given], nesting),
+      () => mayRunBare && call.wrap(words, nesting),
+    );
     // In batches, an item can stand where another stood in the whole list.
     if (given.length > 1 && call.has("-n", "-L", "-l", "--max-args", "--max-lines")) {
       for (const item of given.slice(1)) call.wrap([...words, item], nesting);

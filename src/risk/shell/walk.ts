@@ -19,6 +19,8 @@ import {
 import { applyRedirects } from "./redirect.ts";
 import { bashOnly, sourceOf } from "./syntax.ts";
 
+type Node = PipelineNode | AndOr | CompoundList;
+
 const ENDS_PIPE = /^(head\b(?!.* -[nc] ?-\d)|grep\b.* (-\w*[mq]|--max-count|--quiet))/;
 
 /** Grades every command in a script. Like the other walkers it returns what the script prints, as far as is known. */
@@ -35,9 +37,18 @@ export function walkScript(script: ParsedScript, outer: Frame): string {
   const [error] = script.errors ?? [];
   if (script.errors?.some(({ message }) => /nesting|depth/i.test(message))) throw tooComplex("it is nested too deeply");
   if (error) flag(frame, sourceOf(frame, script), "high", `is not valid shell (${error.message})`);
+  return withUncalledFunctions(frame, () => walkStatements(script.commands, frame));
+}
+
+function walkSubshell(node: Node, outer: Frame, changes: Partial<Frame> = {}): string {
+  const frame = { ...outer, ...changes, scope: outer.scope.fork() };
+  return withUncalledFunctions(frame, () => walk(node, frame));
+}
+
+/** A function that this shell defines and never calls is graded too, since a child shell may call an exported one. */
+function withUncalledFunctions(frame: Frame, walkShell: () => string): string {
   const known = new Set(frame.scope.functions.values());
-  const output = walkStatements(script.commands, frame);
-  // bash calls some functions by itself, and a child shell may call an exported one.
+  const output = walkShell();
   for (const defined of frame.scope.functions.values()) {
     if (!defined.called && !known.has(defined)) callFunction(defined, UNKNOWN, frame);
   }
@@ -47,12 +58,12 @@ export function walkScript(script: ParsedScript, outer: Frame): string {
 function walkStatements(statements: readonly Statement[], frame: Frame): string {
   let output = "";
   for (const { command, background } of statements) {
-    output += walk(command, background ? { ...frame, scope: frame.scope.fork(), forked: true } : frame);
+    output += background ? walkSubshell(command, frame, { forked: true }) : walk(command, frame);
   }
   return output;
 }
 
-export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): string {
+export function walk(node: Node, frame: Frame): string {
   const { scope } = frame;
   switch (node.type) {
     case "Command":
@@ -64,7 +75,7 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
     case "BraceGroup":
       return walk(node.body, frame);
     case "Subshell":
-      return walk(node.body, { ...frame, scope: scope.fork() });
+      return walkSubshell(node.body, frame);
     case "Redirected": {
       const { stdin, diverted } = applyRedirects(node.redirects, frame);
       return walk(node.command, { ...frame, stdin, captured: frame.captured || diverted }) + (diverted ? UNKNOWN : "");
@@ -99,6 +110,8 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
       if (sourceOf(frame, node).startsWith("function ")) bashOnly(frame, `function ${node.name.text}`, true);
       const earlier = scope.functions.get(node.name.value);
       if (earlier) flag(frame, sourceOf(frame, node), "high", "defines a function twice, so which one runs is unclear");
+      if (node.name.value === "command_not_found_handle")
+        flag(frame, sourceOf(frame, node), "high", "defines what bash runs in place of any missing program");
       scope.functions.set(node.name.value, {
         node,
         source: frame.source,
@@ -110,7 +123,7 @@ export function walk(node: PipelineNode | AndOr | CompoundList, frame: Frame): s
     case "Coproc":
       bashOnly(frame, "coproc");
       flag(frame, sourceOf(frame, node), "high", "starts a command that later ones can feed");
-      walk(node.body, { ...frame, scope: scope.fork(), stdin: UNKNOWN, forked: true });
+      walkSubshell(node.body, frame, { stdin: UNKNOWN, forked: true });
       break;
     case "TestCommand":
       bashOnly(frame, sourceOf(frame, node), /[<>|&]/.test(sourceOf(frame, node)));
@@ -133,9 +146,7 @@ function walkPipeline({ commands, operators }: Pipeline, frame: Frame): string {
   for (const [index, command] of commands.entries()) {
     frame.report.spend(frame.scope.size / 100);
     const bounded = frame.bounded || index < lastBound;
-    stdin = walk(command, {
-      ...frame,
-      scope: frame.scope.fork(),
+    stdin = walkSubshell(command, frame, {
       stdin,
       bounded,
       forked: true,
