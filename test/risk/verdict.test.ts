@@ -205,3 +205,37 @@ test("xargs is graded for empty input too, and says so only where that is worse"
   const { parts } = grade("for round in 1 2; do pgrep app | xargs kill; done");
   expect(parts.filter(({ risk }) => risk === "high")).toHaveLength(1);
 });
+
+test.each([
+  "x=ls; x[0]=reboot; $x",
+  "x=(ls -delete); x=find; ${x[@]}",
+  "x=(ls a); x+=of; $x",
+  "x=(); x+=(reboot); $x ls",
+  "x=; x+=(ls); $x reboot",
+  'x=(""); x+=(ls); $x reboot',
+  "mapfile -t x < list; x=find; ${x[@]}",
+  "x=(ls -delete); read x <<< find; ${x[@]}",
+  "x=reboot; { x=ls; } < /missing; $x",
+  "x=reboot; export x=ls < /missing; $x",
+  "cd /etc; cd /tmp < /missing; cat shadow",
+  "local x=echo; $x reboot",
+  "x=reboot; declare -f x=ls; $x",
+  "x=reboot; readonly x; read x <<< ls; $x",
+  "x=reboot; readonly x; unset x; $x ls",
+  "x=reboot; read -t 0 x <<< ls; $x",
+  "x=echo; wait -p x; $x reboot",
+  "FUNCNAME=echo; $FUNCNAME reboot",
+  "PWD=/tmp; cd /etc; cat $PWD/shadow",
+  `ls() { "$1"; }; ls true; export -f ls; bash -c 'ls reboot'`,
+])("a name that only seems harmless asks: %s", (script) => expect(grade(script).risk).toBe("high"));
+
+test.each([
+  'k=(kubectl -n shop); k+=(get); "${k[@]}" pods',
+  'logs=(app db); tail "/var/log/${logs[@]}.log" ${logs[1]}',
+  'args=(); args+=(get pods); kubectl "${args[@]}"',
+  "readonly dir=/var/log; find $dir -size +1G",
+  "show() { local tool=df; $tool -h; }; show",
+  "dir=/tmp/a; cd $dir 2>/dev/null && ls",
+  "sleep 1 & wait $!",
+  'mapfile -t pods < list; for pod in "${pods[@]}"; do echo "$pod"; done',
+])("variables used plainly stay safe: %s", (script) => expect(grade(script).risk).toBe("safe"));

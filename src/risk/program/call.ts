@@ -1,8 +1,7 @@
 import { Finding } from "../finding.ts";
 import { deeper, type Frame } from "../frame.ts";
 import { locate } from "../paths/resolve.ts";
-import { ARGUMENTS } from "../shell/parameters.ts";
-import { Scope } from "../shell/scope.ts";
+import { ARGUMENTS, Scope } from "../shell/scope.ts";
 import { walkText } from "../shell/walk.ts";
 import { BREAK, display, isLiteral, isUnknown, SECRET, UNKNOWN } from "../value.ts";
 import { runCommand } from "./run.ts";

@@ -4,8 +4,7 @@ import { endless, harmless, has, high, secret, when } from "../program/rules.ts"
 import type { Family, Rule } from "../program/spec.ts";
 import { checkNumber } from "../shell/arithmetic.ts";
 import { assign, checkAssignment } from "../shell/environment.ts";
-import { ARGUMENTS } from "../shell/parameters.ts";
-import { CWD } from "../shell/scope.ts";
+import { ARGUMENTS, CWD } from "../shell/scope.ts";
 import { BREAK, brief, couldBeFlag, isLiteral, isNumeric, isUnknown, literal, NUMBER, UNKNOWN } from "../value.ts";
 
 export const dumpsVariables = secret("prints every variable, and some may be credentials");
@@ -66,15 +65,20 @@ const changeFolder: Rule = (call, [target]) => {
 };
 
 const declare: Rule = (call, words) => {
+  const { scope } = call.frame;
   const exported = call.name === "export" || call.has("-x");
   if (call.has("-p") || (words.length === 0 && !call.has("-f", "-F"))) dumpsVariables(call, []);
+  const namesFunctions = call.has("-f", "-F");
+  if (exported && namesFunctions) call.note("high", "lets other shells run a function in place of a program");
+  const mayNotSet = namesFunctions || (call.name === "local" && call.frame.calling.length === 0);
   call.useSecrets(words);
   for (const word of words) {
     const [, name = word, value] = /^([^=]*)=(.*)$/s.exec(word) ?? [];
     if (value?.startsWith("(")) call.note("high", "sets an array from text, which can run commands");
-    if (value !== undefined) store(call, name, value, exported);
-    else if (exported) store(call, name, call.frame.scope.get(name), true);
-    else call.frame.scope.maybe(() => store(call, name, ""));
+    if (value !== undefined && !mayNotSet) store(call, name, value, exported);
+    else if (value === undefined && exported) store(call, name, scope.get(name), true);
+    else scope.maybe(() => store(call, name, value ?? "", exported));
+    if (call.name === "readonly") scope.freeze(name);
   }
   call.prints("");
 };
@@ -83,10 +87,12 @@ const readInput: Rule = (call, names) => {
   const input = call.stdin ?? UNKNOWN;
   const lines = input.replace(/\n$/, "").split("\n");
   const isWhole = call.name === "read" && names.length === 1 && !/[\\\ufdd0]|^\s|\s$/.test(lines.join(","));
-  const isList = isWhole && !call.has("-n", "-N", "-u", "-a") && (!call.has("-d") || !isLiteral(input));
+  const isList = isWhole && !call.has("-n", "-N", "-u", "-a", "-t") && (!call.has("-d") || !isLiteral(input));
   for (const name of [...names, ...call.values("-a")]) {
     checkAssignment(call.frame, { name, value: UNKNOWN, text: call.text, exported: false });
-    call.frame.scope.set(name, ...(isList ? lines : [isNumeric(input) && input !== "" ? NUMBER : UNKNOWN]));
+    const value = isNumeric(input) && input !== "" ? NUMBER : UNKNOWN;
+    const isArray = call.name !== "read" || call.has("-a");
+    call.frame.scope.set(name, ...(isList ? lines : [isArray ? value + BREAK : value]));
   }
 };
 
@@ -109,7 +115,8 @@ const test: Rule = (call) => {
 };
 
 export const builtins: Family = {
-  ": true false exit return logout break continue wait times": () => silent,
+  ": true false exit return logout break continue times": () => silent,
+  wait: () => when(has("-p"), high("changes a variable in a way that cannot be followed"), silent),
   "sleep usleep": () => when((_, values) => /^inf/.test(values[0] ?? ""), endless, silent),
   "type which whereis help dirs jobs umask ulimit caller sync tput clear tty": () =>
     when((call) => call.name === "jobs" && call.has("-x"), high("runs {}"), harmless),
@@ -126,17 +133,12 @@ export const builtins: Family = {
   }),
   pwd: () => (call) => call.prints(call.frame.scope.cwd === "." ? UNKNOWN : call.frame.scope.cwd),
   "cd pushd popd": () => changeFolder,
-  "export declare typeset local": () => ({
+  "export declare typeset local readonly": () => ({
     options: "-x -p -a -A -g -f -F",
     closed: true,
     guarded: false,
     does: declare,
   }),
-  readonly: () => (call, words) => {
-    declare(call, words);
-    if (call.frame.source.split(`${words[0]?.split("=")[0]}=`).length > 2)
-      call.note("high", "fixes a variable that is assigned again");
-  },
   "read mapfile readarray": () => ({
     options: "-r -s -e -a= -d= -i= -n= -N= -p= -u= -t?",
     closed: true,

@@ -2,14 +2,14 @@ import { flag } from "../finding.ts";
 import { deeper, type Frame } from "../frame.ts";
 import { findProgram } from "../program/catalogue.ts";
 import { runCommand } from "../program/run.ts";
-import { BREAK, UNKNOWN } from "../value.ts";
+import { BREAK, UNKNOWN, WORDS } from "../value.ts";
 import { checkNumber } from "./arithmetic.ts";
 import { assign, checkAssignment } from "./environment.ts";
 import { expandText, expandWord } from "./expand.ts";
-import { ARGUMENTS } from "./parameters.ts";
+import { itemsOf, vague } from "./parameters.ts";
 import type { Assignment, Command } from "./parser.ts";
 import { applyRedirects } from "./redirect.ts";
-import type { ShellFunction } from "./scope.ts";
+import { ARGUMENTS, type ShellFunction } from "./scope.ts";
 import { bashOnly, sourceOf } from "./syntax.ts";
 import { walk } from "./walk.ts";
 
@@ -81,11 +81,18 @@ function assignedValue({ name, value, index, append, text }: Assignment, frame: 
   if (isArray && value.elements.some((element) => element.text.startsWith("["))) {
     flag(frame, text, "high", "sets array items by subscript, which can run commands");
   }
-  const given = isArray
-    ? value.elements.flatMap((element) => expandWord(element, frame)).join(BREAK)
-    : expandText(value, frame);
-  if (index) return [frame.scope.get(name), given, UNKNOWN].join(BREAK);
-  return append ? frame.scope.get(name) + (isArray ? BREAK : "") + given : given;
+  const earlier = frame.scope.get(name);
+  if (isArray) {
+    const items = value.elements.flatMap((element) => expandWord(element, frame));
+    // An empty value may be one item or none.
+    if (append && earlier !== BREAK) items.unshift(itemsOf(name, frame) || WORDS);
+    return (items.join(BREAK) || (items.length > 0 ? WORDS : "")) + BREAK;
+  }
+  const given = expandText(value, frame);
+  // Any item may have been replaced, the first too.
+  if (index || (append && earlier.includes(BREAK)))
+    return [vague(earlier + given), itemsOf(name, frame), given, ""].join(BREAK);
+  return append ? earlier + given : given;
 }
 
 function invoke(words: string[], text: string, frame: Frame): string {

@@ -4,9 +4,8 @@ import { BREAK, isLiteral, UNKNOWN, WORD, WORDS } from "../value.ts";
 import { checkArithmetic } from "./arithmetic.ts";
 import { assign } from "./environment.ts";
 import { expandWord } from "./expand.ts";
-import { ARGUMENTS } from "./parameters.ts";
 import type { ArithmeticFor, For, Select, While } from "./parser.ts";
-import { widen } from "./scope.ts";
+import { ARGUMENTS, widen } from "./scope.ts";
 import { bashOnly, sourceOf } from "./syntax.ts";
 import { walk } from "./walk.ts";
 

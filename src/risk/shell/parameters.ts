@@ -6,10 +6,8 @@ import { checkNumber } from "./arithmetic.ts";
 import { assign } from "./environment.ts";
 import { expandText } from "./expand.ts";
 import type { ParameterDefaultOperation, ParameterExpansionPart, ParameterOperation } from "./parser.ts";
+import { ARGUMENTS } from "./scope.ts";
 import { bashOnly } from "./syntax.ts";
-
-/** The positional parameters are one list under this name. An array is stored in the same way. */
-export const ARGUMENTS = "@";
 
 const MAX_EDITED = 256;
 
@@ -19,6 +17,12 @@ export function variable(name: string, frame: Frame): string {
   if (name === "*") return scope.get(ARGUMENTS).replaceAll(BREAK, " ");
   if (/^[1-9]\d*$/.test(name)) return element(scope.get(ARGUMENTS), Number(name) - 1);
   return element(scope.get(name), 0);
+}
+
+/** A variable as a list, with breaks only between its items. */
+export function itemsOf(name: string, frame: Frame): string {
+  const value = frame.scope.get(name);
+  return value.endsWith(BREAK) ? value.slice(0, -1) : value;
 }
 
 function element(list: string, index: number): string {
@@ -42,7 +46,7 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame): str
     const whole = index.text === "@" || index.text === "*";
     const position = whole ? "" : expandText(index, frame);
     checkNumber(position, text, frame);
-    const list = frame.scope.get(parameter);
+    const list = itemsOf(parameter, frame);
     value = whole ? list : /^\d+$/.test(position) ? element(list, Number(position)) : vague(list);
   }
   if (prefix === "!" && !index) {
@@ -118,7 +122,7 @@ function trim(value: string, pattern: string, operator: string): string {
 }
 
 /** Some piece or variation of a value. */
-function vague(value: string): string {
+export function vague(value: string): string {
   if (value.includes(SECRET)) return SECRET;
   if (value === NAME) return NAME;
   return isNumeric(value.replaceAll(BREAK, "")) ? NUMBER : UNKNOWN;

@@ -8,6 +8,8 @@ import { expandParts, expandText, expandWord } from "./expand.ts";
 import type { HereDoc, Redirect, Redirection } from "./parser.ts";
 import { bashOnly, sourceOf } from "./syntax.ts";
 
+const ALWAYS_OPENS = /^[\d&]?(>>?|<) ?(\/dev\/null|&[012])$/;
+
 interface Streams {
   stdin: string | undefined;
   /** What the command prints is not all, or not only, what the next one reads. */
@@ -49,6 +51,18 @@ export function applyRedirects(redirects: readonly Redirection[], frame: Frame, 
     finding.submit();
   }
   return streams;
+}
+
+/** A command whose file cannot be opened does not run, so what it sets may stay as it was. */
+export function unlessRedirectFails(redirects: readonly Redirection[], frame: Frame, run: () => string): string {
+  const mayFail = (redirect: Redirection): boolean =>
+    redirect.type !== "HereDoc" && redirect.type !== "HereString" && !ALWAYS_OPENS.test(sourceOf(frame, redirect));
+  if (!redirects.some(mayFail)) return run();
+  let output = "";
+  frame.scope.maybe(() => {
+    output = run();
+  });
+  return output;
 }
 
 function openFile(finding: Finding, { operator }: Redirect, target: string): void {

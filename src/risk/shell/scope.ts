@@ -1,15 +1,17 @@
-import { isNumeric, NAME, NUMBER, namesSecret, SECRET, UNKNOWN, WORD } from "../value.ts";
+import { BREAK, isNumeric, NAME, NUMBER, namesSecret, SECRET, UNKNOWN, WORD, WORDS } from "../value.ts";
 import type { Function as FunctionNode } from "./parser.ts";
 
 /** The working folder is tracked like a variable, under a name that no script can assign. */
 export const CWD = ".";
+/** The positional parameters are one list under this name. An array is such a list, with a break after every item. */
+export const ARGUMENTS = "@";
 
 const MAX_CHOICES = 16;
 const MAX_VALUE = 100_000;
 const NUMBERS = /^([$?!#]|RANDOM|SECONDS|E?UID|PPID|BASHPID|LINENO|EPOCHSECONDS|PIPESTATUS|COLUMNS|LINES)$/;
 const NAMES = /^(USER|LOGNAME|HOSTNAME|OSTYPE)$/;
 /** bash sets these by itself, from text that may have come from outside. */
-const VOLATILE = /^(_|REPLY|OPTARG|MAPFILE|BASH_\w+)$/;
+const VOLATILE = /^(_|REPLY|OPTARG|MAPFILE|FUNCNAME|DIRSTACK|GROUPS|BASH_\w+)$/;
 
 export interface ShellFunction {
   node: FunctionNode;
@@ -25,6 +27,7 @@ export class Scope {
   functions = new Map<string, ShellFunction>();
   private values = new Map<string, string[]>();
   private exported = new Set<string>();
+  private frozen = new Set<string>();
   private history: Map<string, string[]> | undefined;
 
   constructor(cwd = ".", home = "~") {
@@ -54,13 +57,24 @@ export class Scope {
   }
 
   set(name: string, ...choices: string[]): void {
-    const kept = limit(choices.map((value) => (value.length > MAX_VALUE ? UNKNOWN : value)));
+    const earlier = this.values.get(name) ?? [];
+    // A plain value replaces only an array's first item.
+    const rest = name !== ARGUMENTS && earlier.some((value) => value.includes(BREAK)) ? BREAK + WORDS + BREAK : "";
+    const given = choices
+      .map((value) => (value.length > MAX_VALUE ? UNKNOWN : value))
+      .map((value) => (value.includes(BREAK) ? value : value + rest));
+    const kept = limit(this.frozen.has(name) ? [...earlier, ...given] : given);
     this.history?.set(name, limit([...(this.history.get(name) ?? this.choices(name)), ...kept]));
     this.values.set(name, kept);
   }
 
   export(name: string): void {
     this.exported.add(name);
+  }
+
+  /** After `readonly`, an assignment fails and the script may go on. */
+  freeze(name: string): void {
+    this.frozen.add(name);
   }
 
   /** The variables with several choices that `text` may use. */
@@ -101,6 +115,7 @@ export class Scope {
     const copy = new Scope(".", this.home);
     copy.values = new Map(this.values);
     if (this.exported.size > 0) copy.exported = new Set(this.exported);
+    if (this.frozen.size > 0) copy.frozen = new Set(this.frozen);
     if (this.functions.size > 0) copy.functions = new Map(this.functions);
     return copy;
   }

@@ -16,7 +16,7 @@ import {
   type TestExpression,
   tooComplex,
 } from "./parser.ts";
-import { applyRedirects } from "./redirect.ts";
+import { applyRedirects, unlessRedirectFails } from "./redirect.ts";
 import { bashOnly, sourceOf } from "./syntax.ts";
 
 type Node = PipelineNode | AndOr | CompoundList;
@@ -67,7 +67,7 @@ export function walk(node: Node, frame: Frame): string {
   const { scope } = frame;
   switch (node.type) {
     case "Command":
-      return walkCommand(node, frame);
+      return unlessRedirectFails(node.redirects, frame, () => walkCommand(node, frame));
     case "Pipeline":
       return walkPipeline(node, frame);
     case "CompoundList":
@@ -78,7 +78,8 @@ export function walk(node: Node, frame: Frame): string {
       return walkSubshell(node.body, frame);
     case "Redirected": {
       const { stdin, diverted } = applyRedirects(node.redirects, frame);
-      return walk(node.command, { ...frame, stdin, captured: frame.captured || diverted }) + (diverted ? UNKNOWN : "");
+      const inner = { ...frame, stdin, captured: frame.captured || diverted };
+      return unlessRedirectFails(node.redirects, frame, () => walk(node.command, inner)) + (diverted ? UNKNOWN : "");
     }
     case "AndOr":
       return walkAndOr(node, frame);
