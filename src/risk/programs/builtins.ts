@@ -4,7 +4,7 @@ import { endless, harmless, has, high, secret, when } from "../program/rules.ts"
 import type { Family, Rule } from "../program/spec.ts";
 import { checkNumber } from "../shell/arithmetic.ts";
 import { assign, checkAssignment } from "../shell/environment.ts";
-import { ARGUMENTS, CWD } from "../shell/scope.ts";
+import { ARGUMENTS, CWD, DEFAULT_IFS } from "../shell/scope.ts";
 import { BREAK, brief, couldBeFlag, isLiteral, isNumeric, isUnknown, literal, NUMBER, UNKNOWN } from "../value.ts";
 
 export const dumpsVariables = secret("prints every variable, and some may be credentials");
@@ -104,7 +104,6 @@ const setOptions: Rule = (call, operands) => {
   else if (!options.every((word) => known.test(word)))
     call.note("high", "changes how the shell reads the commands after it");
   if (call.dashes !== undefined) frame.scope.set(ARGUMENTS, operands.slice(call.dashes).join(BREAK));
-  call.prints("");
 };
 
 const test: Rule = (call) => {
@@ -115,7 +114,9 @@ const test: Rule = (call) => {
 };
 
 export const builtins: Family = {
-  ": true false exit return logout break continue times": () => silent,
+  ": true false": () => silent,
+  // What follows may never be printed.
+  "exit return logout break continue times": () => (call) => call.useSecrets(call.args),
   wait: () => when(has("-p"), high("changes a variable in a way that cannot be followed"), silent),
   "sleep usleep": () => when((_, values) => /^inf/.test(values[0] ?? ""), endless, silent),
   "type which whereis help dirs jobs umask ulimit caller sync tput clear tty": () =>
@@ -156,7 +157,7 @@ export const builtins: Family = {
         if (!/^\w+$/.test(name) || name === "PATH" || call.frame.scope.functions.has(name))
           high("unsets {}, which changes what later commands mean")(call, [name]);
         if (name === "KUBECONFIG") call.frame.report.contextMoved = true;
-        call.frame.scope.set(name, name === "IFS" ? " " : "");
+        call.frame.scope.set(name, name === "IFS" ? DEFAULT_IFS : "");
       }
     },
   }),

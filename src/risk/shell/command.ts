@@ -14,6 +14,8 @@ import { bashOnly, sourceOf } from "./syntax.ts";
 import { walk } from "./walk.ts";
 
 const MAX_COMBINATIONS = 64;
+/** In sh, a variable that is set in front of one of these stays set. */
+const KEEPS_ASSIGNMENTS = /^(:|\.|break|continue|eval|exec|export|readonly|return|set|shift|times|trap|unset)$/;
 
 /** Grades a simple command once for each value that its variables and working folder could have. */
 export function walkCommand(node: Command, frame: Frame): string {
@@ -71,6 +73,9 @@ function walkOnce(node: Command, frame: Frame): string {
   const inner = streams ? { ...frame, stdin: streams.stdin, captured: frame.captured || streams.diverted } : frame;
   const output =
     prefix.length > 0 ? frame.scope.with(prefix, () => invoke(words, text, inner)) : invoke(words, text, inner);
+  if (KEEPS_ASSIGNMENTS.test(words[0] ?? "")) {
+    for (const [variable, value] of prefix) frame.scope.maybe(() => frame.scope.set(variable, value));
+  }
   return streams?.diverted ? `${output}${/^[\ufdd0\ufdd4]$/.test(output) ? "" : UNKNOWN}` : output;
 }
 

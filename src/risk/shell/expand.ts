@@ -23,10 +23,12 @@ export function expandWord(word: Word, frame: Frame): string[] {
   }
   const words = braces ? expandBraces(text) : [text];
   frame.report.spend((words.length * text.length) / 100);
-  return words
+  const fields = words
     .flatMap((each) => each.split(BREAK))
     .filter((each) => each !== "")
     .map((each) => tilde(word, each.replaceAll(QUOTES, ""), frame));
+  // Text that is followed by unknown words may not have been printed at all, so it names no program or verb for sure.
+  return !braces && fields.findIndex((field) => field.includes(WORDS)) > 0 ? [WORDS, ...fields] : fields;
 }
 
 /** A word where the shell neither splits nor globs: an assignment's value, a here-string, a test's operand. */
@@ -78,7 +80,7 @@ function expandUnquoted(part: WordPart, frame: Frame): string {
 function split(value: string, frame: Frame): string {
   const separators = frame.scope.get("IFS");
   if (!isLiteral(separators)) return WORDS;
-  let text = value.replace(/[\ufdd0\ufdd4]/g, WORDS).replace(/[ \t\n]+/g, BREAK);
+  let text = value.replace(/[\ufdd0\ufdd4]/g, WORDS);
   for (const separator of new Set(separators)) text = text.replaceAll(separator, BREAK);
   return asGlob(text);
 }

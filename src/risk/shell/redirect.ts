@@ -2,7 +2,7 @@ import { Finding } from "../finding.ts";
 import type { Frame } from "../frame.ts";
 import { read } from "../paths/read.ts";
 import { write } from "../paths/write.ts";
-import { BREAK, NUMBER, SECRET, UNKNOWN } from "../value.ts";
+import { BREAK, isLiteral, NUMBER, SECRET, UNKNOWN } from "../value.ts";
 import { assign } from "./environment.ts";
 import { expandParts, expandText, expandWord } from "./expand.ts";
 import type { HereDoc, Redirect, Redirection } from "./parser.ts";
@@ -62,7 +62,7 @@ export function unlessRedirectFails(redirects: readonly Redirection[], frame: Fr
   frame.scope.maybe(() => {
     output = run();
   });
-  return output;
+  return isLiteral(output) && output !== "" ? output + UNKNOWN : output;
 }
 
 function openFile(finding: Finding, { operator }: Redirect, target: string): void {

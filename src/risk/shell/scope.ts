@@ -5,6 +5,7 @@ import type { Function as FunctionNode } from "./parser.ts";
 export const CWD = ".";
 /** The positional parameters are one list under this name. An array is such a list, with a break after every item. */
 export const ARGUMENTS = "@";
+export const DEFAULT_IFS = " \t\n";
 
 const MAX_CHOICES = 16;
 const MAX_VALUE = 100_000;
@@ -120,11 +121,11 @@ export class Scope {
     return copy;
   }
 
-  /** A new program's scope: the working folder and the exported variables. */
+  /** A new program's scope: the working folder and the exported variables, which `sudo` or `env -i` may have dropped. */
   child(cwd = this.cwd, home = this.home): Scope {
     const child = new Scope(cwd, home);
     for (const name of this.exported) {
-      child.values.set(name, this.choices(name));
+      child.values.set(name, limit([...this.choices(name), child.inherited(name)]));
       child.exported.add(name);
     }
     return child;
@@ -137,7 +138,7 @@ export class Scope {
   private inherited(name: string): string {
     if (name === "HOME") return this.home;
     if (name === "PWD") return this.cwd;
-    if (name === "IFS") return " ";
+    if (name === "IFS") return DEFAULT_IFS;
     if (name === "XDG_CONFIG_HOME") return `${this.home}/.config`;
     if (name === "XDG_STATE_HOME") return `${this.home}/.local/state`;
     if (name === "OPSBELT_CONFIG") return `${this.home}/.config/opsbelt/config.yaml`;
