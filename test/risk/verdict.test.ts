@@ -219,6 +219,11 @@ test.each([
   "x=reboot; export x=ls < /missing; $x",
   "cd /etc; cd /tmp < /missing; cat shadow",
   "local x=echo; $x reboot",
+  "OPTIND='a[$(reboot)]'",
+  "for RANDOM in 'a[$(reboot)]'; do :; done",
+  `echo '"" -delete' | xargs find . -name`,
+  "echo '-name -name -delete' | xargs find .",
+  "echo 'END --dry-run=client' | xargs -E END kubectl delete pod web",
   "sh -c 'x=ls; x=reboot :; $x'",
   "export x=echo; sudo bash -c '$x reboot'",
   "export x=echo; env -i bash -c '$x reboot'",
@@ -237,7 +242,7 @@ test.each([
   "FUNCNAME=echo; $FUNCNAME reboot",
   "PWD=/tmp; cd /etc; cat $PWD/shadow",
   `ls() { "$1"; }; ls true; export -f ls; bash -c 'ls reboot'`,
-])("a name that only seems harmless asks: %s", (script) => expect(grade(script).risk).toBe("high"));
+])("what only seems to be a read asks: %s", (script) => expect(grade(script).risk).toBe("high"));
 
 test.each([
   'k=(kubectl -n shop); k+=(get); "${k[@]}" pods',
@@ -247,5 +252,6 @@ test.each([
   "show() { local tool=df; $tool -h; }; show",
   "dir=/tmp/a; cd $dir 2>/dev/null && ls",
   "sleep 1 & wait $!",
+  "SECONDS=0; df; echo $SECONDS",
   'mapfile -t pods < list; for pod in "${pods[@]}"; do echo "$pod"; done',
 ])("variables used plainly stay safe: %s", (script) => expect(grade(script).risk).toBe("safe"));

@@ -14,8 +14,9 @@ function items(call: Call, byLine: boolean): string[] {
     .split(delimiter ?? (byLine ? /\s*[\n\0]\s*/ : /[\s\0]+/))
     .map((item) => item.trim())
     .filter((item) => item !== "");
-  const listed = [...new Set(found)].map((item) => item.replace(/[\ufdd0\ufdd4]/g, byLine ? UNKNOWN : WORDS));
-  return listed.length > MAX_ITEMS ? [...listed.slice(0, MAX_ITEMS), WORDS] : listed;
+  const listed = found.map((item) => item.replace(/[\ufdd0\ufdd4]/g, byLine ? UNKNOWN : WORDS));
+  const isExact = listed.length <= MAX_ITEMS && plain === input && !call.has("-E", "-e", "-s", "--max-chars");
+  return isExact ? listed : [...listed.slice(0, MAX_ITEMS), WORDS];
 }
 
 const xargs: Rule = (call, operands) => {

@@ -1,7 +1,7 @@
 import { Finding } from "../finding.ts";
 import type { Frame } from "../frame.ts";
 import { obey } from "../paths/write.ts";
-import { brief } from "../value.ts";
+import { brief, isNumeric } from "../value.ts";
 
 export const SYSTEM_FOLDER =
   /^\/((usr\/(local\/)?)?s?bin|snap\/bin|opt\/homebrew\/bin|usr\/lib\/postgresql\/\d+\/bin|usr\/pgsql-\d+\/bin|opt\/kafka\/bin)$/;
@@ -50,6 +50,8 @@ export function checkAssignment(frame: Frame, { name, value, text, exported }: A
 }
 
 function isHarmless(name: string, value: string, exported: boolean): boolean {
+  // bash evaluates what these are given as arithmetic, which can run commands.
+  if (/^(S?RANDOM|OPTIND|SECONDS|HISTCMD|LINENO)$/.test(name)) return isNumeric(value);
   if (name.endsWith("PAGER")) return /^(cat|less|more|)$/.test(value);
   if (name === "PATH") return value.split(":").every((folder) => SYSTEM_FOLDER.test(folder));
   if (name === "PGOPTIONS") return /^(-c ?(\w+_timeout=\w+|default_transaction_read_only=on) ?)+$/.test(value);
