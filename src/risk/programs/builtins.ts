@@ -67,8 +67,8 @@ const changeFolder: Rule = (call, [target]) => {
 const declare: Rule = (call, words) => {
   const { scope } = call.frame;
   const exported = call.name === "export" || call.has("-x");
-  if (call.has("-p") || (words.length === 0 && !call.has("-f", "-F"))) dumpsVariables(call, []);
   const namesFunctions = call.has("-f", "-F");
+  if (call.has("-p") || (words.length === 0 && !namesFunctions)) dumpsVariables(call, []);
   if (exported && namesFunctions) call.note("high", "lets other shells run a function in place of a program");
   const mayNotSet = namesFunctions || (call.name === "local" && call.frame.calling.length === 0);
   call.useSecrets(words);
@@ -88,10 +88,10 @@ const readInput: Rule = (call, names) => {
   const lines = input.replace(/\n$/, "").split("\n");
   const isWhole = call.name === "read" && names.length === 1 && !/[\\\ufdd0]|^\s|\s$/.test(lines.join(","));
   const isList = isWhole && !call.has("-n", "-N", "-u", "-a", "-t") && (!call.has("-d") || !isLiteral(input));
+  const value = isNumeric(input) && input !== "" ? NUMBER : UNKNOWN;
+  const isArray = call.name !== "read" || call.has("-a");
   for (const name of [...names, ...call.values("-a")]) {
     checkAssignment(call.frame, { name, value: UNKNOWN, text: call.text, exported: false });
-    const value = isNumeric(input) && input !== "" ? NUMBER : UNKNOWN;
-    const isArray = call.name !== "read" || call.has("-a");
     call.frame.scope.set(name, ...(isList ? lines : [isArray ? value + BREAK : value]));
   }
 };
