@@ -233,6 +233,7 @@ test.each([
   "nice $(false && echo ls) reboot",
   "sh$(false && echo a1sum) -c reboot",
   "$(exit; echo ls) reboot",
+  "{$(false && echo ls),} reboot",
   "$(set -e; false; echo ls) reboot",
   "x=reboot; declare -f x=ls; $x",
   "x=reboot; readonly x; read x <<< ls; $x",

@@ -28,7 +28,7 @@ export function expandWord(word: Word, frame: Frame): string[] {
     .filter((each) => each !== "")
     .map((each) => tilde(word, each.replaceAll(QUOTES, ""), frame));
   // Text that is followed by unknown words may not have been printed at all, so it names no program or verb for sure.
-  return !braces && fields.findIndex((field) => field.includes(WORDS)) > 0 ? [WORDS, ...fields] : fields;
+  return fields.findIndex((field) => field.includes(WORDS)) > 0 ? [WORDS, ...fields] : fields;
 }
 
 /** A word where the shell neither splits nor globs: an assignment's value, a here-string, a test's operand. */
