@@ -1,47 +1,33 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import type { Client } from "@modelcontextprotocol/client";
 import { loadSettings } from "../../src/config/settings.ts";
 import { newId } from "../../src/core/id.ts";
 import { readAudit } from "../../src/runtime/audit/reader.ts";
 import { verifyAudit } from "../../src/runtime/audit/verify.ts";
 import { AuditWriter } from "../../src/runtime/audit/writer.ts";
-import { request, startDaemon } from "../../test/lab/components/process.ts";
-import { type Home, scratchHome } from "../harness/home.ts";
+import { request } from "../../test/lab/components/process.ts";
+import { scratchHome } from "../harness/home.ts";
 import { medians, mustContain, peakRssMb, timed } from "../harness/measure.ts";
-import { CLI } from "../harness/ours.ts";
 import type { Row, Suite } from "../harness/rows.ts";
+import { connectOverHttp, type Served, serve, TOKENS } from "../harness/serve.ts";
 
 const CLIENTS = 50;
 const CALLS = 20_000;
 const AUDITED_CALLS = 100_000;
-const TOKENS = {
-  OPSBELT_MCP_TOKEN: "bench-mcp-0123456789abcdef",
-  OPSBELT_CONSOLE_TOKEN: "bench-console-0123456789abcdef",
-};
-
-interface Served {
-  home: Home;
-  url: string;
-  pid: number;
-}
 
 const suite: Suite = async (report) => {
   for (const measure of [manyClients, largeAudit]) {
-    const home = scratchHome({ "note.txt": "all is well\n" }, TOKENS);
-    const variables = Object.entries(home.env).map((pair) => pair.join("="));
-    const daemon = startDaemon(["env", "-i", ...variables, process.execPath, CLI, "serve", "--port", "0"], {
-      cwd: home.dir,
-    });
-    await daemon.ready(() => daemon.log().includes("MCP:"));
-    const rows = await measure({ home, url: /http\S+/.exec(daemon.log())?.[0] ?? "", pid: daemon.pid });
-    for (const row of rows) report(row);
-    await daemon.stop();
+    const served = await serve(scratchHome({ "note.txt": "all is well\n" }));
+    for (const row of await measure(served)) report(row);
+    await served.stop();
   }
 };
 
 async function manyClients({ home, url, pid }: Served): Promise<Row[]> {
-  const clients = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => connect(url, index % 2 === 0)));
+  const clients = await Promise.all(
+    Array.from({ length: CLIENTS }, (_, index) => connectOverHttp(url, index % 2 === 0)),
+  );
   const rss: number[] = [];
   let [made, errors] = [0, 0];
   async function work(client: Client): Promise<void> {
@@ -114,13 +100,6 @@ async function largeAudit({ home, url }: Served): Promise<Row[]> {
     { work: "Audit view at 100,000 records", ours: times.newest, target: { atMost: 50 } },
     { work: "  a search through all of them", ours: times.search, target: { atMost: 500 } },
   ];
-}
-
-async function connect(url: string, modern: boolean): Promise<Client> {
-  const client = new Client({ name: "bench", version: "1" }, modern ? { versionNegotiation: { mode: "auto" } } : {});
-  const requestInit = { headers: { Authorization: `Bearer ${TOKENS.OPSBELT_MCP_TOKEN}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit }));
-  return client;
 }
 
 function rssMb(pid: number): number {
